@@ -119,6 +119,7 @@ class LocalStack(Stack):
             "core.min_serialized_dag_update_interval": 0,
             "core.parallelism": 4,
             "database.sql_alchemy_conn": self.database_url,
+            "scheduler.orphaned_tasks_check_interval": 5,  # soon resumes what a killed scheduler left
         }
         if self.airflow_version < (3,):
             return common | {
@@ -132,7 +133,6 @@ class LocalStack(Stack):
             "api.secret_key": secrets.token_hex(32),
             "api.workers": 1,
             "api_auth.jwt_secret": secrets.token_hex(64),
-            "core.auth_manager": "airflow.api_fastapi.auth.managers.simple.simple_auth_manager.SimpleAuthManager",
             "core.execution_api_server_url": f"{self._server_url}/execution/",
             "core.simple_auth_manager_passwords_file": self.home / "passwords.json",
             "core.simple_auth_manager_users": f"{self.login.username}:admin",

@@ -13,7 +13,7 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class ProcessTree:
-    def __init__(self, command, *, log, env=None, **popen_options):
+    def __init__(self, command, *, log, env=None):
         with open(log, "ab") as output:
             self._leader = subprocess.Popen(
                 command,
@@ -22,7 +22,6 @@ class ProcessTree:
                 stdout=output,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
-                **popen_options,
             )
         self._seen = set()
 
@@ -75,7 +74,11 @@ def stop_signals_handled_by(handler):
             signal.signal(number, earlier_handler)
 
 
-def free_port():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
+def free_port(preferred=0):
+    """A loopback port that nothing listens on: `preferred` if it is one."""
+    try:
+        listener = socket.create_server(("127.0.0.1", preferred))
+    except OSError:
+        listener = socket.create_server(("127.0.0.1", 0))
+    with listener:
         return listener.getsockname()[1]

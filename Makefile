@@ -1,0 +1,78 @@
+# Each target installs what it needs into .venv* folders. `make` lists them; docs/development.md says more.
+
+PYTHON ?= python3
+UV := .venv-uv/bin/uv
+VENV := .venv
+RUN := $(VENV)/bin/python -m
+QUICK := tests --ignore tests/live --ignore tests/packaging
+
+.PHONY: help demo up test test-quick test-packaging test-live test-compose test-versions \
+	test-live-versions lint bench sweep faults scale clean
+.NOTPARALLEL:
+
+help:
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-19s %s\n", $$1, $$2}' Makefile
+
+demo: $(VENV)/has-airflow ## watch a real Airflow start a run at its declared time
+	@exec $(RUN) tests.harness.demo
+
+up: $(VENV)/has-airflow ## run Airflow and its UI on dags/, until Ctrl-C
+	@exec $(RUN) tests.harness.up $(ARGS)
+
+test: test-quick test-packaging test-live ## all tests, on the newest Airflow
+
+test-quick: $(VENV)/has-test ## the tests that need no live Airflow
+	$(RUN) pytest $(QUICK) $(ARGS)
+
+test-packaging: $(VENV)/has-test ## install from a wheel and from git, outside the checkout
+	$(RUN) pytest tests/packaging $(ARGS)
+
+test-live: $(VENV)/has-test $(VENV)/has-browser ## end-to-end tests on local processes
+	$(RUN) pytest tests/live $(ARGS)
+
+test-compose: $(VENV)/has-test $(VENV)/has-browser $(VENV)/has-postgres ## the same on docker-compose.yaml
+	LIVE_STACK=compose $(RUN) pytest tests/live $(ARGS)
+
+test-versions: $(VENV)/has-test ## scheduler and report tests on six Airflow versions
+	$(RUN) tests.harness.versions quick $(ARGS)
+
+test-live-versions: $(VENV)/has-test ## end-to-end tests on Airflow 2.7.2, 2.11 and the newest
+	$(RUN) tests.harness.versions live $(ARGS)
+
+lint: $(VENV)/has-lint ## ruff and mypy
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+
+bench: $(VENV)/has-test $(VENV)/has-bench ## speed and memory, beside other libraries
+	$(RUN) benchmarks $(ARGS)
+
+sweep: $(VENV)/has-test ## the long comparison of schedules with independent oracles
+	$(RUN) tests.schedule.sweep $(ARGS)
+
+faults: $(VENV)/has-test $(VENV)/has-postgres ## two schedulers on PostgreSQL, killed at random
+	$(RUN) tests.faults $(ARGS)
+
+scale: $(VENV)/has-test $(VENV)/has-bench $(VENV)/has-postgres ## thousands of DAGs, beside stock cron
+	$(RUN) benchmarks.scale $(ARGS)
+
+clean: ## remove the environments, and the database of `make up`
+	rm -rf .venv .venv-* .airflow
+
+$(UV):
+	@echo "Installing uv into .venv-uv"
+	@$(PYTHON) -m venv .venv-uv
+	@.venv-uv/bin/python -m pip install --quiet --disable-pip-version-check uv
+
+# The newest Airflow needs a later Python than this package does; uv fetches one if there is none.
+$(VENV)/has-airflow: pyproject.toml | $(UV)
+	@echo "Installing Airflow and this package into $(VENV)"
+	@test -x $(VENV)/bin/python || $(UV) venv --quiet --python '>=3.11,<3.15' $(VENV)
+	@$(UV) pip install --quiet --python $(VENV) --group airflow --editable .
+	@touch $@
+
+# One stamp for each dependency group in pyproject.toml.
+$(VENV)/has-%: $(VENV)/has-airflow
+	@echo "Installing the $* tools into $(VENV)"
+	@$(UV) pip install --quiet --python $(VENV) --group airflow --group $*
+	@touch $@
