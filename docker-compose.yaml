@@ -51,8 +51,8 @@ services:
       - |
         test -s database-url && exit
         for name in api jwt postgres; do od -An -N48 -tx1 /dev/urandom | tr -d ' \n' > $$name; done
-        head -c32 /dev/urandom | base64 | tr '+/' '-_' > fernet
-        echo "postgresql+psycopg2://airflow:$$(cat postgres)@postgres/airflow" > database-url
+        head -c32 /dev/urandom | base64 | tr '+/' '-_' | tr -d '\n' > fernet
+        printf %s "postgresql+psycopg2://airflow:$$(cat postgres)@postgres/airflow" > database-url
 
   postgres:
     image: *postgres-image

@@ -58,11 +58,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", choices=SUITES)
     parser.add_argument("--airflow", nargs="+", choices=ALL_RELEASES, help="only these releases")
+    parser.add_argument("--tests", nargs="+", help="only these files or folders")
     parser.add_argument(
         "--one-python", action="store_true", help="one Python for each release, oldest and newest in turn"
     )
     options = parser.parse_args()
     suite = SUITES[options.suite]
+    suite = suite._replace(folders=options.tests or suite.folders)
     planned = list(combinations(options.airflow or suite.releases, options.one_python))
     print(f"Running {' '.join(suite.folders)} in {len(planned)} new environments", flush=True)
     interpreters = {python: find_python(python) for python in {python for _, python in planned}}
