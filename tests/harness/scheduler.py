@@ -27,7 +27,7 @@ from airflow.models.dag import DagModel
 from airflow.models.dagrun import DagRun
 from airflow.models.dagwarning import DagWarning
 from airflow.models.serialized_dag import SerializedDagModel
-from airflow.models.taskinstance import TaskInstance
+from airflow.models.taskinstance import TaskInstance, clear_task_instances
 from airflow.utils.session import create_session
 from sqlalchemy import func, select, text, update
 
@@ -210,6 +210,12 @@ class Scheduler:
             logical_date = self.instant(self.now if logical_date == "now" else logical_date)
         run_id = release.trigger(dag_id, logical_date)
         return next(run for run in self.runs(dag_id) if run.run_id == run_id)
+
+    def clear(self, run):
+        """Clear all of a run's tasks, so that it runs again."""
+        tasks = select(TaskInstance).filter_by(dag_id=run.dag_id, run_id=run.run_id)
+        with create_session() as session:
+            clear_task_instances(session.scalars(tasks).all(), session)
 
     def backfill(self, first, last, dag_id="dag"):
         """Backfill this range of logical dates, and return the DAG's backfill runs."""

@@ -9,6 +9,8 @@ IMPORTS = """\
 from datetime import timedelta
 
 import pendulum
+from airflow.timetables.interval import CronDataIntervalTimetable, DeltaDataIntervalTimetable
+from airflow.timetables.trigger import CronTriggerTimetable
 
 try:
     from airflow.providers.standard.operators.bash import BashOperator
@@ -17,6 +19,17 @@ except ImportError:
     from airflow import DAG
     from airflow.operators.bash import BashOperator
 """
+
+
+def wallclock(*at, timezone="Europe/Berlin", **arguments):
+    """The source of a WallClockTimetable with these arguments."""
+    listed = [*map(repr, at), *(f"{name}={value!r}" for name, value in arguments.items())]
+    return f"WallClockTimetable({', '.join(listed)}, timezone={timezone!r})"
+
+
+def moment(text, timezone="Europe/Berlin"):
+    """The source of an aware datetime, for `start_date` and `end_date`."""
+    return f"pendulum.parse({text!r}, tz={timezone!r})"
 
 
 def dag_file(

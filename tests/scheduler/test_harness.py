@@ -2,14 +2,11 @@
 
 from tests.harness.scheduler_dags import dag_file
 
-STOCK_HOURLY = dag_file(
-    'CronDataIntervalTimetable("0 * * * *", "UTC")',
-    header="from airflow.timetables.interval import CronDataIntervalTimetable",
-)
+STOCK_HOURLY = dag_file('CronDataIntervalTimetable("0 * * * *", "UTC")', header="")
 
 
 def test_stock_cron_fires_on_activation_and_then_on_the_moved_clock(scheduler):
-    scheduler.set_clock("2026-03-02 12:02")
+    scheduler.set_clock("2026-03-02 12:02", "UTC")
     scheduler.deploy(STOCK_HOURLY)
     scheduler.run_until("2026-03-02 14:30")
 
@@ -19,7 +16,7 @@ def test_stock_cron_fires_on_activation_and_then_on_the_moved_clock(scheduler):
 
 
 def test_a_paused_dag_gets_manual_and_backfill_runs_only(scheduler):
-    scheduler.set_clock("2026-03-02 12:02")
+    scheduler.set_clock("2026-03-02 12:02", "UTC")
     scheduler.deploy(STOCK_HOURLY, paused=True)
     scheduler.trigger()
     scheduler.backfill("2026-03-01 01:00", "2026-03-01 02:00")

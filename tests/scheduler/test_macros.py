@@ -1,0 +1,214 @@
+"""The macros, rendered with the context and Jinja environment that Airflow gives a task."""
+
+import jinja2
+import pytest
+
+from tests.harness.scheduler import AIRFLOW
+from tests.harness.scheduler_dags import dag_file, wallclock
+
+SHANGHAI = "Asia/Shanghai"
+PREVIOUS_DAY = wallclock("06:00", timezone=SHANGHAI, covers="previous day")
+STOCK_MIDNIGHT = f'CronDataIntervalTimetable("0 0 * * *", "{SHANGHAI}")'
+
+needs_dateless_runs = pytest.mark.skipif(AIRFLOW < (3, 0), reason="every Airflow 2 run has dates")
+ours_and_stock = pytest.mark.parametrize("schedule", [PREVIOUS_DAY, STOCK_MIDNIGHT], ids=["ours", "stock"])
+
+# Macro, arguments after the value, and the result for midnight on Monday 1 June 2020 in Shanghai.
+# In UTC, that is still Sunday.
+OF_A_VALUE = [
+    ("local", (), "2020-06-01T00:00:00+08:00"),
+    ("local", ("America/New_York",), "2020-05-31T12:00:00-04:00"),
+    ("local_dt", (), "2020-06-01 00:00:00"),
+    ("local_dt", ("%d.%m. %H:%M", "Asia/Tokyo"), "01.06. 01:00"),
+    ("local_ds", (), "2020-06-01"),
+    ("local_ds", ("UTC",), "2020-05-31"),
+    ("local_ds_nodash", (), "20200601"),
+    ("local_ts", (), "2020-06-01T00:00:00+08:00"),
+    ("local_ts_nodash", (), "20200601T000000"),
+    ("cst", (), "2020-06-01T00:00:00+08:00"),
+    ("cst", (9,), "2020-06-01T01:00:00+09:00"),
+    ("is_business_day", (), "True"),
+]
+
+
+def run_for_first_of_june(scheduler, schedule=PREVIOUS_DAY, kind="scheduled", **dag):
+    """A run of that kind whose data interval is 1 June 2020 in Shanghai."""
+    scheduler.set_clock("2020-06-01 17:00", SHANGHAI)
+    scheduler.deploy(dag_file(schedule, **dag), paused=kind != "scheduled")
+    scheduler.run_until("2020-06-02 15:00")
+    if kind == "backfill":
+        scheduler.backfill("2020-06-01 00:00", "2020-06-01 12:00")
+    elif kind != "scheduled":
+        scheduler.trigger(logical_date="now" if kind == "manual" else None)
+    return scheduler.runs()[-1]
+
+
+def in_every_way(scheduler, run, name, *arguments, value=None):
+    """What the macro gives in each way of calling it. `value` names a key of the context."""
+    from airflow_wallclock import macros
+
+    rest = list(map(repr, arguments))
+    listed = ", ".join([value, *rest] if value else rest)
+    calls = {"call": f"{name}({listed})", "plugin": f"macros.wallclock.{name}({listed})"}
+    if value:
+        calls["filter"] = f"{value} | {name}({', '.join(rest)})"
+    template = "{%% set it = %s %%}{{ it.isoformat() if it.isoformat is defined else it }}"
+    results = scheduler.render(run, {way: template % call for way, call in calls.items()})
+    with scheduler.inside_task(run) as context:
+        result = getattr(macros, name)(*([context.get(value)] if value else []), *arguments)
+    results["import"] = result.isoformat() if hasattr(result, "isoformat") else str(result)
+    assert len(set(results.values())) == 1, f"{name} depends on how it is called: {results}"
+    return results["call"]
+
+
+@ours_and_stock
+@pytest.mark.parametrize(
+    "kind", ["scheduled", "manual", "backfill", pytest.param("dateless", marks=needs_dateless_runs)]
+)
+def test_every_macro_in_every_way(scheduler, schedule, kind):
+    run = run_for_first_of_june(scheduler, schedule, kind)
+
+    for name, arguments, expected in OF_A_VALUE:
+        assert in_every_way(scheduler, run, name, *arguments, value="data_interval_start") == expected
+        if not arguments:
+            assert in_every_way(scheduler, run, name) == expected
+    assert in_every_way(scheduler, run, "add_business_days", -1, value="data_interval_start")[:10] == "2020-05-29"
+
+    declared = "06:00" if schedule == PREVIOUS_DAY else "00:00"
+    declared = declared if kind in ("scheduled", "backfill") else "15:00"
+    assert in_every_way(scheduler, run, "scheduled_at") == f"2020-06-02T{declared}:00+08:00"
+    assert in_every_way(scheduler, run, "prev_logical_date") == "2020-05-31T00:00:00+08:00"
+    assert in_every_way(scheduler, run, "next_logical_date") == "2020-06-02T00:00:00+08:00"
+
+
+def test_a_filter_is_not_mistaken_for_a_constant(scheduler):
+    run = run_for_first_of_june(scheduler)
+
+    assert scheduler.render(run, "{{ none | local_ds }} {{ logical_date | local_dt(fmt='%H') }}") == "2020-06-01 00"
+
+
+def test_local_gives_a_pendulum_datetime_that_counts_in_local_days(scheduler):
+    scheduler.set_clock("2026-03-28 05:00")
+    scheduler.deploy(dag_file(wallclock("06:00")))
+    scheduler.run_until("2026-03-28 07:00")
+
+    template = "{{ local().add(days=1).isoformat() }}"
+    assert scheduler.render(scheduler.runs()[0], template) == "2026-03-29T06:00:00+02:00"
+
+
+@pytest.mark.parametrize(
+    ("schedule", "start_date", "offset"),
+    [
+        (wallclock("06:00", timezone="Asia/Tokyo"), "Asia/Kolkata", "+0900"),
+        ('CronTriggerTimetable("0 6 * * *", timezone="Asia/Tokyo")', "Asia/Kolkata", "+0900"),
+        ("'0 6 * * *'", "Asia/Kolkata", "+0530"),
+        ("timedelta(days=1)", "Asia/Kolkata", "+0530"),
+        ("None", "Asia/Kolkata", "+0530"),
+        ("None", None, "+0000"),
+    ],
+)
+def test_the_zone_is_the_timetables_then_the_dags_then_airflows(scheduler, schedule, start_date, offset):
+    start_date = start_date and f"pendulum.datetime(2020, 1, 1, tz={start_date!r})"
+    scheduler.deploy(dag_file(schedule, start_date=start_date), paused=True)
+
+    assert scheduler.render(scheduler.trigger(), "{{ local_dt(fmt='%z') }}") == offset
+
+
+def test_neighbours_of_a_stock_trigger_timetable(scheduler):
+    run = run_for_first_of_june(scheduler, f'CronTriggerTimetable("0 6 * * 1-5", timezone="{SHANGHAI}")')
+
+    template = "{{ prev_logical_date() | local_dt }}, {{ scheduled_at() | local_dt }}, {{ next_logical_date() | local_dt }}"
+    assert scheduler.render(run, template) == "2020-06-01 06:00:00, 2020-06-02 06:00:00, 2020-06-03 06:00:00"
+
+
+def test_a_run_cleared_after_an_edit_still_knows_its_declared_time(scheduler):
+    run = run_for_first_of_june(scheduler)
+    scheduler.deploy(dag_file(wallclock("09:00", timezone=SHANGHAI, covers="previous day")))
+    scheduler.clear(run)
+
+    assert scheduler.render(run, "{{ local_dt(scheduled_at()) }}") == "2020-06-02 06:00:00"
+
+
+@needs_dateless_runs
+def test_a_dateless_runs_missing_dates_come_from_the_manual_window(scheduler):
+    run = run_for_first_of_june(scheduler, kind="dateless")
+
+    names = ["logical_date", "data_interval_start", "data_interval_end"]
+    days = ["2020-06-01", "2020-06-01", "2020-06-02"]
+    for call in ("local_ds(%s)", "%s | local_ds", "macros.wallclock.local_ds(%s)"):
+        assert scheduler.render(run, [f"{{{{ {call % name} }}}}" for name in names]) == days
+
+
+@pytest.mark.parametrize("kind", ["scheduled", pytest.param("dateless", marks=needs_dateless_runs)])
+def test_any_other_undefined_name_is_an_error(scheduler, kind):
+    run = run_for_first_of_june(scheduler, kind=kind)
+
+    for call in ("local_ds(logcal_date)", "logcal_date | cst", "macros.wallclock.local(logcal_date)"):
+        with pytest.raises(jinja2.UndefinedError, match="logcal_date"):
+            scheduler.render(run, f"{{{{ {call} }}}}")
+    with pytest.raises(jinja2.UndefinedError, match="logical_date"):
+        scheduler.render(run, "{{ local_ds(params.logical_date) }}")
+
+
+def test_without_parentheses_a_macro_gives_its_value_or_says_what_is_missing(scheduler):
+    run = run_for_first_of_june(scheduler)
+
+    names = {name for name, _, _ in OF_A_VALUE} | {"scheduled_at", "prev_logical_date", "next_logical_date"}
+    for name in [*names, *(f"macros.wallclock.{name}" for name in names)]:
+        try:
+            rendered = scheduler.render(run, f"day {{{{ {name} }}}}")
+        except Exception as error:
+            rendered = error
+        if isinstance(rendered, Exception):
+            assert f"{name.rpartition('.')[2]}(" in str(rendered)
+        else:
+            assert rendered == scheduler.render(run, f"day {{{{ {name}() }}}}")
+
+
+def test_a_dags_own_macro_and_filter_win(scheduler):
+    run = run_for_first_of_june(
+        scheduler,
+        user_defined_macros='{"local_ds": lambda: "own macro"}',
+        user_defined_filters='{"cst": lambda value: "own filter"}',
+    )
+
+    templates = ["{{ local_ds() }}", "{{ logical_date | cst }}", "{{ macros.wallclock.local_ds() }}", "{{ local_dt() }}"]
+    assert scheduler.render(run, templates) == ["own macro", "own filter", "2020-06-01", "2020-06-01 00:00:00"]
+
+
+def test_macros_work_in_native_templates(scheduler):
+    run = run_for_first_of_june(scheduler, render_template_as_native_obj=True)
+
+    assert scheduler.render(run, ["{{ local_ds() }}", "{{ is_business_day() }}"]) == ["2020-06-01", True]
+    assert scheduler.render(run, "{{ local() }}") == run.logical_date
+
+
+@pytest.mark.parametrize("ours", [True, False], ids=["ours", "stock"])
+@pytest.mark.parametrize(("zone", "offset"), [("America/Mexico_City", "-06:00"), ("Asia/Almaty", "+05:00")])
+def test_zone_rules_are_current_even_where_pendulums_are_old(scheduler, zone, offset, ours):
+    scheduler.set_clock("2026-07-15 05:00", zone)
+    scheduler.deploy(dag_file(wallclock("06:00", timezone=zone) if ours else "None", start_date=f"pendulum.datetime(2020, 1, 1, tz={zone!r})"))
+    scheduler.run_until("2026-07-15 06:00")
+    run = scheduler.runs()[0] if ours else scheduler.trigger()
+
+    six = f"2026-07-15T06:00:00{offset}"
+    assert run.created == scheduler.instant(six)
+    templates = ["{{ local_ts() }}", "{{ local().isoformat() }}", "{{ scheduled_at().isoformat() }}"]
+    assert scheduler.render(run, templates) == [six] * 3
+    assert scheduler.render(run, "{{ local().add(days=1).isoformat() }}") == f"2026-07-16T06:00:00{offset}"
+    assert scheduler.render(run, "{{ local().start_of('day').isoformat() }}") == f"2026-07-15T00:00:00{offset}"
+
+
+def test_business_days_follow_the_timetables_calendar_unless_one_is_given(scheduler):
+    scheduler.set_clock("2026-04-03 09:00")  # Good Friday
+    scheduler.deploy(dag_file(wallclock("06:00", calendar="DE")))
+    run = scheduler.trigger()
+
+    templates = {
+        "{{ is_business_day() }}": "False",
+        "{{ is_business_day(calendar='JP') }}": "True",
+        "{{ add_business_days(logical_date, 1) | local_ds }}": "2026-04-07",
+        "{{ add_business_days(logical_date, 1, calendar='JP') | local_ds }}": "2026-04-06",
+        "{{ logical_date | add_business_days(-2) | local_ds }}": "2026-04-01",
+    }
+    assert scheduler.render(run, list(templates)) == list(templates.values())
