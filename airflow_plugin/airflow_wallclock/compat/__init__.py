@@ -1,0 +1,7 @@
+"""The only package that knows Airflow's versions or touches its database."""
+
+import re
+
+import airflow
+
+AIRFLOW = tuple(map(int, re.findall(r"\d+", airflow.__version__)[:3]))
