@@ -1,0 +1,79 @@
+"""The `airflow-wallclock` command.
+
+Each subcommand is a module of this package, imported only when it is asked for. It has a docstring
+and `EXAMPLES` for its `--help`, `add_arguments(parser)`, and `run(arguments)`, which returns the
+exit status. `--json` is added here.
+"""
+
+import argparse
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from airflow_wallclock.cli.output import BAD_USE, UsageError, print_error, reserved_stdout
+
+SUBCOMMANDS = {
+    "preview": "when will it run, and on what data?",
+    "check": "which of these DAGs will surprise me?",
+    "audit": "did everything run when it should have?",
+    "quiet": "is it safe to deploy now?",
+}
+EXAMPLES = """\
+airflow-wallclock preview --at 06:00 --timezone Asia/Shanghai --covers "previous day"
+airflow-wallclock check dags/
+airflow-wallclock audit
+airflow-wallclock quiet --for 10m --wait
+"""
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see {self.prog} --help)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        with reserved_stdout():  # a subcommand's module may import Airflow, which logs
+            parser = _parser(chosen=words[0] if words else None)
+        arguments = parser.parse_args(words or ["--help"])
+        with reserved_stdout():
+            status: int = arguments.run(arguments)
+        return status
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:  # `| head` has seen enough
+        return 128 + signal.SIGPIPE
+    except (UsageError, ValueError, OSError) as error:  # ScheduleError is a ValueError
+        print_error(str(error))
+    except Exception as error:  # Python's own status would be 1, which here means findings
+        print_error(f"{type(error).__name__}: {error}")
+    return BAD_USE
+
+
+def _parser(chosen: str | None) -> Parser:
+    parser = Parser(
+        prog="airflow-wallclock",
+        description="See a schedule before it bites. Exits 0 for fine, 1 for findings, 2 for bad use.",
+        epilog=_epilog(EXAMPLES),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    subparsers = parser.add_subparsers(title="subcommands", metavar="SUBCOMMAND", required=True)
+    for name, question in SUBCOMMANDS.items():
+        subparser = subparsers.add_parser(
+            name, help=question, formatter_class=parser.formatter_class, allow_abbrev=False
+        )
+        if name == chosen:
+            module = import_module(f"{__name__}.{name}")
+            subparser.description = module.__doc__
+            subparser.epilog = _epilog(module.EXAMPLES)
+            module.add_arguments(subparser)
+            subparser.add_argument("--json", action="store_true", help="print JSON, and nothing else")
+            subparser.set_defaults(run=module.run)
+    return parser
+
+
+def _epilog(examples: str) -> str:
+    return "examples:\n" + "".join(f"  {line}\n" for line in examples.strip().splitlines())
