@@ -1,0 +1,182 @@
+"""Read-only access to the DAGs and runs in Airflow's metadata database, in one shape on every version.
+
+    with reading() as connection:
+        dags = stored_dags(connection)
+        runs = active_runs(connection)
+
+Each function makes one query, however many DAGs there are. A run's times are epoch seconds, which the
+database works out: building datetimes would take most of the time of an audit.
+"""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+from airflow import settings
+from airflow.models.dag import DagModel
+from airflow.models.dagrun import DagRun
+from airflow.models.serialized_dag import SerializedDagModel
+from airflow.timetables.base import DagRunInfo, DataInterval
+from sqlalchemy.engine import Connection
+from sqlalchemy.exc import DBAPIError
+
+from airflow_wallclock.compat import AIRFLOW
+from airflow_wallclock.compat.serialized import Scheduling, read_scheduling, unpack
+
+DAG: Any = DagModel.__table__.c
+RUN: Any = DagRun.__table__.c
+SERIALIZED: Any = SerializedDagModel.__table__.c
+
+LOGICAL_DATE = RUN.logical_date if AIRFLOW >= (3,) else RUN.execution_date
+CREATED = sa.func.coalesce(RUN.queued_at, RUN.start_date)  # Airflow 2 never queues a backfill's runs
+ACTIVE_STATES = ("queued", "running")
+
+
+class DatabaseError(OSError):
+    """The metadata database cannot be read. The message is one line, with no password in it."""
+
+
+@dataclass(frozen=True)
+class StoredDag:
+    dag_id: str
+    description: str | None
+    is_paused: bool
+    is_active: bool  # False once no file declares it: removed, or renamed
+    has_import_errors: bool
+    next_run: DagRunInfo | None  # what the scheduler will create next; None too while it is held back
+    edited_at: datetime | None  # when its stored form last changed
+    scheduling: Scheduling | None  # None if it is not active, or if there is a `problem`
+    problem: str | None  # why its timetable cannot be read here
+
+
+class StoredRun(NamedTuple):
+    dag_id: str
+    run_id: str
+    kind: str  # "scheduled", "manual", "backfill", ...
+    state: str
+    logical_date: float | None
+    window_end: float | None
+    run_after: float | None  # Airflow 2 does not store it
+    created: float | None  # clearing a run resets this and `started`
+    started: float | None
+    cleared: int  # how often; Airflow 2.7 does not count
+
+
+@contextmanager
+def reading() -> Iterator[Connection]:
+    """A connection that is never committed. Open a new one to see newer data."""
+    engine = settings.engine
+    assert engine is not None
+    url = engine.url
+    remedy = "Run this where Airflow runs, with the same AIRFLOW_HOME and settings"
+    if engine.name == "sqlite" and not Path(url.database or "").is_file():  # connecting would create it
+        raise DatabaseError(f"There is no Airflow database at {url.database}. {remedy}.")
+    try:
+        with engine.connect() as connection:
+            yield connection.execution_options(postgresql_readonly=True)
+    except DBAPIError as error:
+        cause = str(error.orig).strip().partition("\n")[0]
+        place = url.set(query={}).render_as_string(hide_password=True)
+        raise DatabaseError(f"Cannot read Airflow's database at {place}: {cause}. {remedy}.") from error
+
+
+def stored_dags(connection: Connection, dag_ids: Collection[str] | None = None) -> list[StoredDag]:
+    """All DAGs or the named ones, inactive ones included, in order of id."""
+    query = sa.select(
+        DAG.dag_id,
+        DAG.description,
+        DAG.is_paused,
+        (~DAG.is_stale if AIRFLOW >= (3,) else DAG.is_active).label("is_active"),
+        DAG.has_import_errors,
+        DAG.next_dagrun_data_interval_start,
+        DAG.next_dagrun_data_interval_end,
+        DAG.next_dagrun_create_after,
+        SERIALIZED.last_updated,
+        SERIALIZED.data,
+        SERIALIZED.data_compressed,
+    ).select_from(DagModel.__table__.outerjoin(SerializedDagModel.__table__, _is_newest_version()))
+    if AIRFLOW < (3,):
+        query = query.where(~DAG.is_subdag)  # its parent's task runs it, not the scheduler
+    rows = stream(connection, only(query, DAG.dag_id, dag_ids))
+    return sorted(map(_stored_dag, rows), key=lambda dag: dag.dag_id)
+
+
+def active_runs(connection: Connection, dag_ids: Collection[str] | None = None) -> list[StoredRun]:
+    """The queued and running runs, oldest first."""
+    return list(runs_where(connection, RUN.state.in_(ACTIVE_STATES), dag_ids))
+
+
+def runs_where(
+    connection: Connection, condition: Any, dag_ids: Collection[str] | None
+) -> Iterator[StoredRun]:
+    """The runs that meet a condition on `RUN`, in order of creation."""
+    query = sa.select(
+        RUN.dag_id,
+        RUN.run_id,
+        RUN.run_type,
+        RUN.state,
+        epoch(connection, LOGICAL_DATE),
+        epoch(connection, RUN.data_interval_end),
+        epoch(connection, RUN.run_after) if AIRFLOW >= (3,) else sa.null(),
+        epoch(connection, CREATED),
+        epoch(connection, RUN.start_date),
+        RUN.clear_number if AIRFLOW >= (2, 8) else sa.literal(0),
+    )
+    query = only(query.where(condition), RUN.dag_id, dag_ids).order_by(RUN.id)
+    return map(StoredRun._make, stream(connection, query))
+
+
+def epoch(connection: Connection, column: Any) -> Any:
+    """SQL for a time column as epoch seconds, to the millisecond or better."""
+    if connection.dialect.name == "sqlite":
+        return sa.func.round((sa.func.julianday(column) - 2440587.5) * 86400, 3)
+    if connection.dialect.name == "postgresql":
+        return sa.func.date_part("epoch", column)
+    return sa.func.timestampdiff(sa.text("MICROSECOND"), "1970-01-01", column) * sa.text("1e-6")
+
+
+def only(query: Any, column: Any, dag_ids: Collection[str] | None) -> Any:
+    return query if dag_ids is None else query.where(column.in_(list(dag_ids)))
+
+
+def stream(connection: Connection, query: Any) -> Iterator[Any]:
+    """The rows, fetched in batches: a stored DAG can be megabytes long."""
+    return iter(connection.execute(query.execution_options(stream_results=True)))
+
+
+def _is_newest_version() -> Any:
+    if AIRFLOW < (3,):
+        return SERIALIZED.dag_id == DAG.dag_id
+    version = SerializedDagModel.__table__.alias().c
+    newest = sa.select(version.id).where(version.dag_id == DAG.dag_id)
+    return SERIALIZED.id == newest.order_by(version.created_at.desc()).limit(1).scalar_subquery()
+
+
+def _stored_dag(row: Any) -> StoredDag:
+    scheduling = problem = None
+    if row.is_active:
+        try:
+            scheduling = read_scheduling(unpack(row.data, row.data_compressed))
+        except Exception as error:  # a custom timetable's code, or its absence, must not hide the other DAGs
+            problem = f"its timetable cannot be loaded: {error}"
+    start, end = row.next_dagrun_data_interval_start, row.next_dagrun_data_interval_end
+    next_run = None
+    if row.next_dagrun_create_after:
+        next_run = DagRunInfo.exact(row.next_dagrun_create_after)._replace(
+            data_interval=DataInterval(start, end) if start and end else None
+        )
+    return StoredDag(
+        dag_id=row.dag_id,
+        description=row.description,
+        is_paused=bool(row.is_paused),
+        is_active=bool(row.is_active),
+        has_import_errors=bool(row.has_import_errors),
+        next_run=next_run,
+        edited_at=row.last_updated,
+        scheduling=scheduling,
+        problem=problem,
+    )

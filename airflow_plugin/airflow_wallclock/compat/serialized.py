@@ -1,0 +1,75 @@
+"""What a stored DAG says about when it runs, read without building its tasks, which is slow."""
+
+import json
+import zlib
+from datetime import datetime, tzinfo
+from functools import lru_cache
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import pendulum
+from airflow.configuration import conf
+from airflow.timetables.base import TimeRestriction, Timetable
+
+from airflow_wallclock.compat import AIRFLOW
+
+
+class Scheduling(NamedTuple):
+    timetable: Timetable  # DAGs with equal timetables share the object
+    restriction: TimeRestriction
+    timezone: tzinfo  # the DAG's, which need not be the timetable's
+    depends_on_past: bool  # true of any of its tasks
+
+
+def unpack(data: Any, compressed: bytes | None) -> dict[str, Any]:
+    """The DAG in a row of `serialized_dag`."""
+    if compressed:
+        data = zlib.decompress(compressed)
+    if data is None:
+        raise LookupError("Airflow has not stored the DAG yet")
+    dag: dict[str, Any] = (data if isinstance(data, dict) else json.loads(data))["dag"]
+    return dag
+
+
+def timetable_text(dag: dict[str, Any]) -> str:
+    """Equal for two stored DAGs when their timetables are."""
+    if "timetable" in dag:
+        return json.dumps({"timetable": dag["timetable"]}, sort_keys=True)
+    return json.dumps({key: dag.get(key) for key in ("schedule_interval", "timezone")}, sort_keys=True)
+
+
+def read_scheduling(dag: dict[str, Any]) -> Scheduling:
+    tasks = [task.get("__var", task) for task in dag["tasks"]]
+    # A task's date is stored only where it differs from the DAG's.
+    starts = [part["start_date"] for part in (dag, *tasks) if part.get("start_date")]
+    ends = [task.get("end_date") or dag.get("end_date") for task in tasks]
+    end = max([*ends, dag.get("end_date") or 0]) if ends and all(ends) else dag.get("end_date")
+    catchup = dag.get("catchup", AIRFLOW < (3,) and conf.getboolean("scheduler", "catchup_by_default"))
+    return Scheduling(
+        timetable=_timetable(timetable_text(dag)),
+        restriction=TimeRestriction(_instant(min(starts, default=None)), _instant(end), catchup),
+        timezone=_zone(dag["timezone"]),
+        depends_on_past=any(task.get("partial_kwargs", task).get("depends_on_past") for task in tasks),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _timetable(text: str) -> Any:
+    stored = json.loads(text)
+    module = import_module(
+        f"airflow.serialization.{'decoders' if AIRFLOW >= (3, 2) else 'serialized_objects'}"
+    )
+    if "timetable" in stored:
+        decode = getattr(module, "decode_timetable", None) or module._decode_timetable
+        return decode(stored["timetable"])
+    interval = module.BaseSerialization.deserialize(stored["schedule_interval"])
+    return import_module("airflow.models.dag").create_timetable(interval, _zone(stored["timezone"]))
+
+
+def _zone(stored: str | int) -> tzinfo:
+    return pendulum.tz.fixed_timezone(stored) if isinstance(stored, int) else pendulum.timezone(stored)
+
+
+def _instant(stored: float | None) -> Any:
+    instant: datetime | None = pendulum.from_timestamp(stored) if stored else None
+    return instant
