@@ -1,0 +1,105 @@
+"""Load DAG files as Airflow's parser does, policies included, with no database."""
+
+import logging
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timezone
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from airflow.configuration import conf
+
+from airflow_wallclock.compat import AIRFLOW
+
+Progress = Callable[[Sequence[str]], Iterable[str]]
+
+
+@dataclass(frozen=True)
+class DagFile:
+    path: Path
+    dags: list[Any]
+    error: str | None
+    loading_began: datetime  # of all the files: a module that they share is imported only once
+    loaded_at: datetime
+
+
+def load_dag_files(paths: Sequence[Path], progress: Progress = iter) -> Iterator[DagFile]:
+    """Each file at or under `paths` that has DAGs or fails. `.airflowignore` is honoured."""
+    for path in paths:
+        if not path.exists():
+            raise FileNotFoundError(f"{path} does not exist; give a DAG file or a folder of them")
+    with _importable(paths), _silenced():
+        files = sorted({file for path in paths for file in _files(path.resolve())})
+        began = datetime.now(timezone.utc)
+        bag = _empty_bag()
+        safe_mode = conf.getboolean("core", "dag_discovery_safe_mode")
+        for file in progress(files):
+            dags, error = _load(bag, file, safe_mode)
+            if dags or error:
+                yield DagFile(Path(file), dags, error, began, datetime.now(timezone.utc))
+
+
+def _files(path: Path) -> list[str]:
+    if not path.is_dir():
+        return [str(path)]
+    module = import_module("airflow._shared.module_loading" if AIRFLOW >= (3, 2) else "airflow.utils.file")
+    found = module.find_path_from_directory(
+        path, ".airflowignore", conf.get("core", "dag_ignore_file_syntax")
+    )
+    return [file for file in found if file.endswith((".py", ".zip"))]
+
+
+def _empty_bag() -> Any:
+    module = import_module("airflow.dag_processing.dagbag" if AIRFLOW >= (3, 2) else "airflow.models.dagbag")
+    return module.DagBag(collect_dags=False)
+
+
+def _load(bag: Any, file: str, safe_mode: bool) -> tuple[list[Any], str | None]:
+    bag.import_errors.clear()
+    try:
+        dags = bag.process_file(file, safe_mode=safe_mode)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # Airflow 2.7 lets a file's sys.exit() through
+        return [], f"{type(error).__name__}: {error}"
+    errors = "; ".join(_cause(str(trace)) for trace in bag.import_errors.values())
+    return sorted(dags, key=lambda dag: dag.dag_id), errors or None
+
+
+def _cause(trace: str) -> str:
+    """The exception that ends a traceback, on one line."""
+    lines = trace.strip().splitlines()
+    frames = [index for index, line in enumerate(lines) if line.startswith('  File "')]
+    after_frames = lines[frames[-1] + 1 :] if frames else lines
+    while len(after_frames) > 1 and after_frames[0].startswith(" "):
+        del after_frames[0]
+    return " ".join(" ".join(after_frames).split())
+
+
+@contextmanager
+def _importable(paths: Sequence[Path]) -> Iterator[None]:
+    """DAG files import their neighbours, since Airflow has the DAG folder on `sys.path`."""
+    folders = [str(path.resolve() if path.is_dir() else path.resolve().parent) for path in paths]
+    sys.path.extend(folders)
+    try:
+        yield
+    finally:
+        for folder in folders:
+            sys.path.remove(folder)
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """Airflow logs a traceback for each error that is reported here anyway."""
+    before = logging.root.manager.disable
+    logging.disable(logging.CRITICAL)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    finally:
+        logging.disable(before)
