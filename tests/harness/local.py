@@ -120,6 +120,7 @@ class LocalStack(Stack):
             "core.parallelism": 4,
             "database.sql_alchemy_conn": self.database_url,
             "scheduler.orphaned_tasks_check_interval": 5,  # soon resumes what a killed scheduler left
+            "scheduler.parsing_cleanup_interval": 2,  # with stale_dag_threshold, soon notices a renamed DAG
         }
         if self.airflow_version < (3,):
             return common | {
@@ -127,6 +128,7 @@ class LocalStack(Stack):
                 "scheduler.dag_dir_list_interval": 1,
                 "scheduler.min_file_process_interval": 3,
                 "scheduler.parsing_processes": 1,
+                "scheduler.stale_dag_threshold": 15,
             }
         return common | {
             "api.base_url": self._server_url,
@@ -139,6 +141,7 @@ class LocalStack(Stack):
             "dag_processor.bundle_refresh_check_interval": 1,
             "dag_processor.min_file_process_interval": 3,
             "dag_processor.refresh_interval": 1,
+            "dag_processor.stale_dag_threshold": 15,
         }
 
     def _environment(self, config):

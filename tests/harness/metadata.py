@@ -3,6 +3,7 @@
 import json
 from datetime import datetime, timezone
 from functools import cached_property
+from threading import Lock
 from types import SimpleNamespace
 
 import sqlalchemy as sa
@@ -15,9 +16,11 @@ class Metadata:
         # No pool, so that a restarted database server leaves no dead connection behind.
         self.engine = sa.create_engine(url, poolclass=sa.pool.NullPool)
         self._tables = sa.MetaData()
+        self._reflecting = Lock()  # another thread would see a table before its columns
 
     def table(self, name):
-        return sa.Table(name, self._tables, autoload_with=self.engine, resolve_fks=False)
+        with self._reflecting:
+            return sa.Table(name, self._tables, autoload_with=self.engine, resolve_fks=False)
 
     def rows(self, table_name, **equal):
         table = self.table(table_name)
