@@ -211,6 +211,12 @@ class Scheduler:
         run_id = release.trigger(dag_id, logical_date)
         return next(run for run in self.runs(dag_id) if run.run_id == run_id)
 
+    def set_task_state(self, run, task_id, state):
+        """Mark one task, as the UI does."""
+        task = update(TaskInstance).filter_by(dag_id=run.dag_id, run_id=run.run_id, task_id=task_id)
+        with create_session() as session:
+            session.execute(task.values(state=state).execution_options(synchronize_session=False))
+
     def clear(self, run):
         """Clear all of a run's tasks, so that it runs again."""
         tasks = select(TaskInstance).filter_by(dag_id=run.dag_id, run_id=run.run_id)
