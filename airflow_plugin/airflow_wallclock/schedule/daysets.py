@@ -1,0 +1,108 @@
+"""Sets of days. Each is a function that lists its days from a first to a last one, in order."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from airflow_wallclock.schedule.days import first_day_of, period_of, weekday_of
+
+DaySet = Callable[[int, int], Sequence[int]]
+
+
+def every_day(first: int, last: int) -> Sequence[int]:
+    return range(first, last + 1)
+
+
+def on_weekdays(weekdays: Collection[int]) -> DaySet:
+    if len(weekdays) == 7:
+        return every_day
+
+    def days(first: int, last: int) -> Sequence[int]:
+        each = [range(first + (weekday - weekday_of(first)) % 7, last + 1, 7) for weekday in weekdays]
+        return each[0] if len(each) == 1 else sorted([day for series in each for day in series])
+
+    return days
+
+
+def counted(
+    among: DaySet, positions: Collection[int], period: str, week_start: int = 0, *, clamp: bool = False
+) -> DaySet:
+    """The 1st, 2nd, ... or last (-1), ... of some days in each period.
+
+    With `clamp`, a period that has too few gives its last.
+    """
+    indexes = [position - (position > 0) for position in positions]
+
+    def pick(start: int, end: int) -> list[int]:
+        candidates = among(start, end)
+        size = len(candidates)
+        return [
+            candidates[min(index, size - 1)]
+            for index in indexes
+            if -size <= index and (clamp or index < size)
+        ]
+
+    return in_each(period, pick, week_start)
+
+
+def nearest_weekday(day_of_month: int) -> DaySet:
+    """Cron's W, which never leaves the month."""
+
+    def pick(start: int, end: int) -> list[int]:
+        day = min(start + day_of_month - 1, end)
+        if weekday_of(day) == 5:
+            return [day + 2 if day == start else day - 1]
+        if weekday_of(day) == 6:
+            return [day - 2 if day == end else day + 1]
+        return [day]
+
+    return in_each("month", pick)
+
+
+def in_each(period: str, pick: DaySet, week_start: int = 0) -> DaySet:
+    """What `pick` chooses, given each period's own first and last day."""
+
+    def days(first: int, last: int) -> Sequence[int]:
+        periods = _periods(first, last, period, week_start)
+        return sorted({day for _, start, end in periods for day in pick(start, end) if first <= day <= last})
+
+    return days
+
+
+def within(days: DaySet, period: str, wanted: Callable[[int], bool], week_start: int = 0) -> DaySet:
+    """Only those days whose period has a wanted running number."""
+
+    def kept(first: int, last: int) -> Sequence[int]:
+        if period == "day":
+            return list(filter(wanted, days(first, last)))
+        return [
+            day
+            for number, start, end in _periods(first, last, period, week_start)
+            if wanted(number)
+            for day in days(max(start, first), min(end, last))
+        ]
+
+    return kept
+
+
+def in_months(days: DaySet, months: Collection[int]) -> DaySet:
+    return within(days, "month", lambda number: number % 12 + 1 in months) if 0 < len(months) < 12 else days
+
+
+def any_of(sets: Sequence[DaySet]) -> DaySet:
+    if len(sets) == 1:
+        return sets[0]
+    return lambda first, last: sorted(set().union(*[days(first, last) for days in sets]))
+
+
+def both(one: DaySet, other: DaySet) -> DaySet:
+    if every_day in (one, other):
+        return other if one is every_day else one
+    return lambda first, last: sorted(set(one(first, last)).intersection(other(first, last)))
+
+
+def _periods(first: int, last: int, period: str, week_start: int) -> Iterator[tuple[int, int, int]]:
+    number = period_of(first, period, week_start)
+    start = first_day_of(number, period, week_start)
+    while start <= last:
+        following = first_day_of(number + 1, period, week_start)
+        yield number, start, following - 1
+        number, start = number + 1, following

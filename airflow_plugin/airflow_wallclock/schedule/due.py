@@ -1,0 +1,166 @@
+"""Which run is due: the timetable's one decision, with no Airflow in it. Times are epoch seconds."""
+
+from typing import Protocol
+
+from airflow_wallclock.schedule.covers import SINCE_LAST_RUN, Periods
+from airflow_wallclock.schedule.slots import Slot, Slots
+
+MISSED = ("all", "latest")
+MOST_LATE_RUNS = 1_000
+GRACE = 300  # how far back runs count as owed where Airflow's records are out of reach
+MICROSECOND = 1e-6
+
+Interval = tuple[float, float]
+
+
+class Records(Protocol):
+    """What Airflow has stored about the DAG."""
+
+    @property
+    def is_paused(self) -> bool: ...
+
+    @property
+    def pending(self) -> Interval | None:
+        """The previous answer. It moves past times in a pause, and stays on those that are owed."""
+
+    @property
+    def resumes(self) -> bool:
+        """Whether the question follows some older run, so that the previous answer counts for more."""
+
+    def last_declared(self) -> float | None:
+        """The declared time of the newest scheduled run."""
+
+    def has_other_run(self, start: float, end: float) -> bool:
+        """Whether a run with another window holds this logical date."""
+
+
+class Dispatcher:
+    def __init__(self, slots: Slots, missed: str | None = None, max_delay: int | None = None) -> None:
+        covers = slots.spec.covers
+        self.slots, self.delay, self.max_delay = slots, slots.spec.delay, max_delay
+        self.has_own_data = covers not in (None, SINCE_LAST_RUN)
+        self.missed = missed or ("all" if self.has_own_data else "latest")
+        self._joins_last_run = covers == SINCE_LAST_RUN
+
+    def next_due(
+        self,
+        last: Interval | None,
+        bounds: tuple[float | None, float | None, bool],
+        now: float,
+        records: Records | None,
+    ) -> tuple[int, float, int] | None:
+        """The declared time, window start and window end of the run that follows the last one.
+
+        `bounds` are the earliest and the latest logical date, and whether the DAG catches up.
+        """
+        earliest, latest, catchup = bounds
+        resumed = self._resumed(last, records) if records and records.resumes else None
+        slot = resumed[0] if resumed else None
+        if last and not slot and not (slot := self._following(last, now, records)):
+            return None
+        if earliest is not None and (slot is None or slot.start < earliest):
+            slot = self.slots.first_starting_from(earliest)
+            if slot is None:
+                return None
+        if slot is None or (not catchup and slot.at + self.delay < now):
+            slot = self._first_owed(slot, latest, now, records)
+        if slot is None or (latest is not None and slot.start > latest):
+            return None
+        start: float = slot.start
+        if (
+            self._joins_last_run
+            and (joint := resumed[1] if resumed else last and last[1])
+            and joint < slot.end
+        ):
+            start = joint if earliest is None else max(joint, earliest)
+        if last and start < slot.end and (start <= last[0] or last[0] % 1):
+            start = self._unused_start(start, slot.end, last, records)
+        return slot.at, start, slot.end
+
+    def declared_for(self, start: float, end: float) -> int | None:
+        """The declared time of the run with this window; None if the schedule has no such run."""
+        slot = self.slots.first_ending_after(end - 1)
+        if slot and not self.slots.ends_at_run and slot.start < start // 1:
+            slot = self.slots.first_starting_from(start // 1)
+        if slot and slot.end == end and (self._joins_last_run or slot.start == start // 1):
+            return slot.at
+        return None
+
+    def is_stale(self, at: float, now: float) -> bool:
+        return self.max_delay is not None and at + self.delay + self.max_delay < now
+
+    def _resumed(self, last: Interval | None, records: Records) -> tuple[Slot, float] | None:
+        pending = records.pending
+        if pending and (not last or last[1] < pending[1]) and (at := self.declared_for(*pending)) is not None:
+            return Slot(at, *self.slots.window(at)), pending[0]
+        return None
+
+    def _following(self, last: Interval, now: float, records: Records | None) -> Slot | None:
+        start, end = last
+        slots = self.slots
+        slot = slots.first_ending_after(end)
+        if start == end and slots.ends_at_run:
+            return slot
+        previous = slot and slots.timeline.before(slot.at)
+        if (
+            previous is not None
+            and slots.spec.covers
+            and (previous if slots.ends_at_run else slots.window(previous)[1]) == end
+        ):
+            return slot
+        # The last run came from another schedule, and its window does not tell when it ran.
+        declared = records.last_declared() if records else None
+        if declared is None or declared < start:
+            declared = min(end, now)
+        if declared < end:
+            slot = slots.after(declared)
+            return slots.after(slot.at) if slot and slot[1:] == last else slot
+        if slot and slot.at <= declared:
+            uncovered = slots.first_starting_from(end) if self.has_own_data and start < end else None
+            return uncovered if uncovered and uncovered.at <= declared else slots.after(declared)
+        return slot
+
+    def _first_owed(
+        self, candidate: Slot | None, latest: float | None, now: float, records: Records | None
+    ) -> Slot | None:
+        slots, ripe = self.slots, now - self.delay
+        if records is None:
+            floor = ripe - GRACE
+        elif records.is_paused or not (pending := records.pending):
+            floor = ripe
+        else:
+            waiting = self._first_waiting(*pending)
+            floor = ripe if waiting is None else min(waiting, ripe)
+        if self.max_delay is not None:
+            floor = max(floor, ripe - self.max_delay)
+        slot = candidate if candidate and candidate.at >= floor else slots.at_or_after(floor)
+        if slot is None or slot.at >= ripe:
+            return slot
+        newest = slots.at_or_before(ripe)
+        if newest and latest is not None and newest.start > latest:
+            newest = slots.last_starting_by(latest)
+        if newest is None or newest.at <= slot.at:
+            return slot
+        if self.missed == "latest":
+            return newest
+        return slots.at_or_after(slots.timeline.between(slot.at, newest.at + 1, -MOST_LATE_RUNS)[0])
+
+    def _first_waiting(self, start: float, end: float) -> int | None:
+        """The first declared time that the pending run stands for, even after an edit."""
+        slots, covers = self.slots, self.slots.spec.covers
+        if (at := self.declared_for(start, end)) is not None:
+            return at
+        if not self.has_own_data or start == end:
+            slot = slots.first_ending_after(end - 1)
+            return slot.at if slot and slots.ends_at_run and slot.end == end else None
+        if isinstance(covers, Periods) and covers.length > 1:
+            slot = slots.first_ending_after(end - 1)
+        elif (slot := slots.first_ending_after(start)) and slot.start + slot.end < 2 * start:
+            slot = slots.after(slot.at)  # most of that window lies before the data that is waiting
+        return slot.at if slot else None
+
+    def _unused_start(self, start: float, end: float, last: Interval, records: Records | None) -> float:
+        """Airflow would take a run on a used logical date for done, so such a window starts a little later."""
+        if start <= last[0] < start + 0.001:
+            return last[0] + MICROSECOND
+        return start + MICROSECOND if records and records.has_other_run(start, end) else start

@@ -1,0 +1,92 @@
+"""What the `holidays` library knows. It is slow to import, so only a calendar in use imports it."""
+
+import re
+from datetime import date
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from airflow_wallclock.schedule.days import date_of, first_day_of, number_of
+from airflow_wallclock.schedule.errors import bad, did_you_mean
+from airflow_wallclock.schedule.text import tidy
+
+if TYPE_CHECKING:
+    from holidays import HolidayBase
+
+_EXAMPLE = "'DE', 'DE-BY' or 'NYSE'"
+# Their governments move days off by decree, one year at a time.
+_ANNOUNCED_YEARLY = {"BY", "CN", "RU", "VN"}
+
+
+class Year(NamedTuple):
+    """A calendar's days in one year. `workdays` are open whatever else they are."""
+
+    weekend_days: frozenset[int]
+    holidays: dict[int, str]
+    workdays: frozenset[int]
+
+
+def days_of_year(year: int) -> range:
+    return range(first_day_of(year, "year"), first_day_of(year + 1, "year"))
+
+
+def read_code(value: object) -> str:
+    """The one spelling of a country, region or market."""
+    text = tidy(value, "calendar", _EXAMPLE).upper()
+    codes = _codes()
+    if (whole := text.replace(" ", "").replace("_", "")) in codes:
+        return codes[whole]
+    country, region = [*re.split(r" ?[-_/] ?| ", text, maxsplit=1), ""][:2]
+    if country not in codes:
+        hint = did_you_mean(text, codes)
+        raise bad("calendar", value, f"is no country or market.{hint} Give a code such as {_EXAMPLE}.")
+    known = _library(codes[country])
+    regions = {code.upper(): code for code in known.subdivisions}
+    spellings = {name.upper(): code for name, code in known.subdivisions_aliases.items()} | regions
+    if region not in spellings:
+        remedy = f"Its regions are {', '.join(regions.values())}." if regions else "Give the country alone."
+        raise bad("calendar", value, f"names no region of {codes[country]}. {remedy}")
+    return f"{codes[country]}-{spellings[region]}"
+
+
+def usual_weekend(code: str) -> frozenset[int]:
+    return frozenset(_library(code).weekend)
+
+
+@lru_cache(maxsize=2048)
+def public_year(code: str, year: int) -> Year:
+    # A make-up day can belong to a holiday of the next year, or of the last.
+    swaps_days = getattr(_library(code), "has_substituted_holidays", False)
+    known = _library(code, *(range(year - 1, year + 2) if swaps_days else [year]))
+    days = days_of_year(year)
+    holidays = {number_of(day): name for day, name in known.items() if day.year == year}
+    workdays = frozenset(number_of(day) for day in known.weekend_workdays if day.year == year)
+    # Only the library knows in which years a country had another weekend, so ask it with no holidays loaded.
+    plain = _library(code)
+    return Year(frozenset(day for day in days if not plain.is_working_day(date_of(day))), holidays, workdays)
+
+
+@lru_cache(maxsize=1024)
+def known_until(code: str) -> date:
+    known = _library(code)
+    years = [year for year in getattr(known, "special_public_holidays", ()) if isinstance(year, int)]
+    announced = code.partition("-")[0] in _ANNOUNCED_YEARLY and years
+    return date(max(years) if announced else known.end_year, 12, 31)
+
+
+def _library(code: str, *years: int) -> "HolidayBase":
+    from holidays import country_holidays
+
+    country, _, region = code.partition("-")
+    return country_holidays(country, region or None, years=years, expand=False, language="en_US")
+
+
+@cache
+def _codes() -> dict[str, str]:
+    from holidays.registry import COUNTRIES, FINANCIAL
+
+    codes: dict[str, str] = {}
+    for name, *aliases in FINANCIAL.values():
+        codes |= {name.upper(): aliases[0]} | {alias: alias for alias in aliases}
+    for name, code, *aliases in COUNTRIES.values():
+        codes |= dict.fromkeys([name.upper(), code, *aliases], code)
+    return codes

@@ -1,0 +1,105 @@
+"""Schedules that are well formed but cannot mean what their author wants."""
+
+import time
+from collections.abc import Iterator
+from itertools import chain, islice, pairwise
+
+from airflow_wallclock.schedule.clock import Clock, clock_for
+from airflow_wallclock.schedule.covers import DAYS_SINCE, Periods
+from airflow_wallclock.schedule.days import DAY
+from airflow_wallclock.schedule.durations import SECONDS_IN
+from airflow_wallclock.schedule.errors import ScheduleError, show
+from airflow_wallclock.schedule.slots import Slot, Slots
+from airflow_wallclock.schedule.spec import Spec
+from airflow_wallclock.schedule.timeline import HORIZON_YEARS
+from airflow_wallclock.schedule.zones import zone_named
+
+# Samples begin at a fixed date, 1 January 2027, so that a file which parses today parses tomorrow.
+_SAMPLE_START = 20_819 * DAY
+_SAMPLE_LENGTH = 400 * DAY
+_SAMPLE_RUNS = 3_000
+_UNCHANGING = clock_for(zone_named("UTC"))
+
+
+def refuse_if_it_never_fires(slots: Slots) -> None:
+    now = time.time()
+    # A schedule whose last run has passed is finished, not wrong.
+    may_end = slots.spec.skip or slots.spec.extra or slots.spec.calendar
+    if slots.timeline.after(now) is None and not (may_end and slots.timeline.before(now) is not None):
+        raise ScheduleError(
+            f"{_days_arguments(slots.spec)} never fires: no day in {HORIZON_YEARS} years matches all of that."
+            " Choose days that exist, and check that months, roll and skip leave some."
+        )
+
+
+def refuse_colliding_windows(slots: Slots) -> None:
+    """Airflow keeps one run for each logical date, which is the window's start."""
+    if slots.ends_at_run:
+        return
+    if not _has_one_run_a_period(slots):
+        for earlier, later in pairwise(_sample(slots.spec, _SAMPLE_LENGTH)):
+            _refuse_if_colliding(slots.spec, earlier, later, _UNCHANGING)
+    for extra in slots.timeline.extra:
+        neighbours = slots.timeline.before(extra), extra, slots.timeline.after(extra)
+        runs = [Slot(at, *slots.windows.of_run(at)) for at in neighbours if at is not None]
+        for earlier, later in pairwise(runs):
+            _refuse_if_colliding(slots.spec, earlier, later, slots.clock)
+
+
+def refuse_windows_that_start_late(spec: Spec) -> None:
+    """Airflow holds a run back until its logical date, so a window may not start after its run."""
+    if not isinstance(spec.covers, Periods) or spec.roll in (None, "skip", "following"):
+        return
+    for slot in _sample(spec, 2 * _SAMPLE_LENGTH):
+        if slot.start > slot.at:
+            raise ScheduleError(
+                f"With roll={spec.roll!r}, the run of {_text(slot.at)} comes before its window"
+                f" (covers={str(spec.covers)!r}) starts on {_text(slot.start)}, and Airflow would hold it"
+                " back until then. Cover an earlier period, use roll='following', or drop covers."
+            )
+
+
+def _has_one_run_a_period(slots: Slots) -> bool:
+    """The common cases, which need no sample."""
+    spec, (pattern, *other_patterns) = slots.spec, slots.timeline.patterns
+    period = spec.covers.period if isinstance(spec.covers, Periods) else "day"
+    if other_patterns or len(pattern.lines) > 1 or period not in ("minute", "hour", "day"):
+        return False
+    line, unit = pattern.lines[0], SECONDS_IN[period]
+    if line.drift:
+        return line.drift >= unit and not spec.roll
+    if isinstance(line.times, range) and len(line.times) > 1:
+        return line.times.step >= unit and line.times[-1] - line.times[0] <= DAY - unit and not spec.roll
+    return len(line.times) == 1 or (not spec.roll and len({t // unit for t in line.times}) == len(line.times))
+
+
+def _sample(spec: Spec, length: int) -> Iterator[Slot]:
+    """The pattern's runs on a clock that never changes, with no single dates added or taken."""
+    plain = Slots(spec._replace(timezone="UTC", skip=(), extra=()))
+    instants = chain.from_iterable(plain.timeline.batches_after(_SAMPLE_START))
+    for count, at in enumerate(islice(instants, _SAMPLE_RUNS)):
+        if count > 3 and at > _SAMPLE_START + length:
+            return
+        yield Slot(at, *plain.windows.of_run(at))
+
+
+def _refuse_if_colliding(spec: Spec, earlier: Slot, later: Slot, clock: Clock) -> None:
+    if later.start > earlier.start and not (spec.covers == DAYS_SINCE and later.start == later.end):
+        return
+    first, second = (_text(clock.wall(slot.at)) for slot in (earlier, later))
+    raise ScheduleError(
+        f"With covers={str(spec.covers)!r}, the run of {second} has no later window than the run of {first}."
+        " Airflow allows one run for each logical date (the window's start), so one of them would be lost."
+        " Drop covers and name the date with a macro, such as {{ local_ds(local().subtract(days=1)) }}"
+        " for yesterday; or use covers='interval'."
+    )
+
+
+def _text(wall: int) -> str:
+    return time.strftime("%a %Y-%m-%d %H:%M", time.gmtime(wall))
+
+
+def _days_arguments(spec: Spec) -> str:
+    arguments = spec.arguments()
+    names = ("cron", "on", "at", "months", "every", "anchor", "calendar", "roll", "skip")
+    return ", ".join(f"{name}={show(arguments[name])}" for name in names if name in arguments)

@@ -1,0 +1,105 @@
+"""A compiled schedule: its runs as plain seconds, found by their time or by their window."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from airflow_wallclock.schedule.covers import DAYS_SINCE, INTERVAL, SINCE_LAST_RUN, Periods
+from airflow_wallclock.schedule.spec import Spec
+from airflow_wallclock.schedule.timeline import LATEST, Timeline
+from airflow_wallclock.schedule.windows import Window, Windows
+
+_WINDOWS_KEPT = 8
+
+
+class Slot(NamedTuple):
+    """A declared time and its window. With no `covers`, the window is empty and at that time."""
+
+    at: int
+    start: int
+    end: int
+
+
+class Slots:
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
+        self.timeline = Timeline(spec)
+        self.clock = self.timeline.clock
+        self.windows = Windows(spec, self.timeline)
+        self.ends_at_run = spec.covers in (None, INTERVAL, SINCE_LAST_RUN)
+        self._recent: dict[int, Window] = {}
+        self.is_checked = False  # against the refusals, which equal schedules need to pass only once
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return slots_of, (self.spec,)
+
+    def after(self, instant: float) -> Slot | None:
+        return self._nearest(self.timeline.after, instant)
+
+    def before(self, instant: float) -> Slot | None:
+        return self._nearest(self.timeline.before, instant)
+
+    def _nearest(self, step: Callable[[float], int | None], instant: float) -> Slot | None:
+        # Collisions are rare: a pattern that makes them is refused.
+        while (at := step(instant)) is not None:
+            if slot := self.slot_at(at):
+                return slot
+            instant = at
+        return None
+
+    def at_or_after(self, instant: float) -> Slot | None:
+        return self.after(-(-instant // 1) - 1)
+
+    def at_or_before(self, instant: float) -> Slot | None:
+        return self.before(instant // 1 + 1)
+
+    def slot_at(self, at: int) -> Slot | None:
+        """None if the run before it has taken its logical date."""
+        if self.ends_at_run:
+            return Slot(at, *self.windows.of_run(at))
+        start, end = self.window(at)
+        previous = self.timeline.before(at)
+        if self.spec.covers == DAYS_SINCE:
+            return Slot(at, start, end) if start < end or previous is None else None
+        return Slot(at, start, end) if previous is None or self.window(previous)[0] < start else None
+
+    def first_ending_after(self, instant: float) -> Slot | None:
+        return self.after(instant) if self.ends_at_run else self._first_past(instant, 2)
+
+    def first_starting_from(self, instant: float) -> Slot | None:
+        return self._first_past(-(-instant // 1) - 1, 1)
+
+    def last_starting_by(self, instant: float) -> Slot | None:
+        following = self._first_past(instant, 1)
+        return self.before(following.at) if following else self.before(LATEST)
+
+    def manual_window(self, instant: float) -> tuple[float, float]:
+        covers = self.spec.covers
+        if isinstance(covers, Periods):
+            return self.windows.around(covers, int(instant // 1))
+        latest = covers and self.at_or_before(instant)
+        return (latest.start, latest.end) if latest else (instant, instant)
+
+    def window(self, at: int) -> Window:
+        if (window := self._recent.get(at)) is None:
+            if len(self._recent) >= _WINDOWS_KEPT:
+                self._recent = {}
+            window = self._recent[at] = self.windows.of_run(at)
+        return window
+
+    def _first_past(self, instant: float, edge: int) -> Slot | None:
+        """The first run whose window's start (`edge` 1) or end (2) is later than the instant."""
+        guess = instant
+        if isinstance(covers := self.spec.covers, Periods):
+            # Windows lag their runs by a nearly constant time, so a few steps from the guess are enough.
+            guess += instant - self.windows.around(covers, int(instant))[edge - 1]
+        while (earlier := self.at_or_before(guess)) and earlier[edge] > instant:
+            guess = earlier.at - 1
+        while (slot := self.after(guess)) and slot[edge] <= instant:
+            guess = slot.at
+        return slot
+
+
+@lru_cache(maxsize=16_384)
+def slots_of(spec: Spec) -> Slots:
+    return Slots(spec)

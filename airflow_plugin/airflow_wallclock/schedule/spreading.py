@@ -1,0 +1,17 @@
+"""Delays that keep many DAGs from starting in the same second."""
+
+from datetime import timedelta
+from hashlib import sha256
+
+from airflow_wallclock.schedule.durations import read_seconds
+from airflow_wallclock.schedule.errors import bad
+
+
+def spread(key: str, within: str | timedelta) -> timedelta:
+    """A delay of whole seconds below `within`, the same for the same key in every process and release."""
+    if not isinstance(key, str):
+        raise bad("key", key, "is not text. Give text that never changes, such as the DAG's id.")
+    seconds = read_seconds(within, "within")
+    if not seconds:
+        raise bad("within", within, "leaves no room to spread over. Give a length such as '10m'.")
+    return timedelta(seconds=int.from_bytes(sha256(key.encode()).digest(), "big") % seconds)

@@ -1,0 +1,60 @@
+"""What every reader of arguments starts with: tidy text, lists and fixed choices."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping
+from itertools import islice
+from typing import Any
+
+from airflow_wallclock.schedule.errors import ScheduleError, bad, did_you_mean, either
+
+MOST_ENTRIES = 100_000
+LONGEST_TEXT = 1_000
+
+_DASHES = dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-")
+_LIST_SEPARATOR = re.compile(r"[,;&]|\band\b")
+
+
+def tidy(value: object, name: str, example: str) -> str:
+    """Lower case, with single spaces and plain dashes and digits."""
+    if not isinstance(value, str):
+        raise bad(name, value, f"is of type {type(value).__name__}. Write text such as {example}.")
+    if len(value) > LONGEST_TEXT:
+        raise bad(name, value, f"is longer than {LONGEST_TEXT:,} characters. Give a list of shorter entries.")
+    if not value.isascii():
+        value = unicodedata.normalize("NFKC", value).translate(_DASHES).replace("\ufeff", "")
+    return " ".join(value.lower().split())
+
+
+def split_list(text: str) -> list[str]:
+    return [part for piece in _LIST_SEPARATOR.split(text) if (part := piece.strip())] or [text]
+
+
+def entries(value: object, name: str, *, may_be_empty: bool = False) -> list[Any]:
+    """One value or many, as a list."""
+    if isinstance(value, (str, bytes, Mapping)) or not isinstance(value, Iterable):
+        return [value]
+    listed = list(islice(value, MOST_ENTRIES + 1))
+    check_count(len(listed), name)
+    if not listed and not may_be_empty:
+        raise bad(name, value, "is empty. Give at least one entry, or leave the argument out.")
+    return listed
+
+
+def check_count(count: int, name: str) -> None:
+    if count > MOST_ENTRIES:
+        raise ScheduleError(
+            f"{name} has more than {MOST_ENTRIES:,} entries, which is the limit."
+            " Describe them with a rule (every, on) or a range."
+        )
+
+
+def read_choice(value: object, name: str, options: Collection[str]) -> str:
+    choice = tidy(value, name, either(options)).replace("_", " ").replace("-", " ")
+    if choice not in options:
+        raise bad(name, value, f"is not known.{did_you_mean(choice, options)} Choose {either(options)}.")
+    return choice
+
+
+def as_call(name: str, arguments: Mapping[str, Any]) -> str:
+    return f"{name}({', '.join(f'{key}={value!r}' for key, value in arguments.items())})"

@@ -1,0 +1,194 @@
+"""A schedule in English."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime
+from itertools import groupby, pairwise
+
+from airflow_wallclock.schedule.covers import DAYS_SINCE, INTERVAL, SINCE_LAST_RUN, Periods
+from airflow_wallclock.schedule.cron import Cron, CronDays
+from airflow_wallclock.schedule.dates import time_text
+from airflow_wallclock.schedule.days import MONTH_NAMES, WEEKDAY_NAMES, date_of
+from airflow_wallclock.schedule.durations import Step, split_duration
+from airflow_wallclock.schedule.names import WEEKDAYS
+from airflow_wallclock.schedule.phrases import BUSINESS_DAYS, SHORT_WEEKDAYS, Phrase, Phrases, weekdays_of
+from airflow_wallclock.schedule.spec import Spec
+
+_MOST_LISTED = 8
+_MOST_PARTS = 4
+_ROLLS = {
+    "skip": "skipped if that is no business day",
+    "following": "moved to the next business day if needed",
+    "preceding": "moved to the previous business day if needed",
+    "modified following": "moved to the next business day if needed (the previous one at a month's end)",
+    "modified preceding": "moved to the previous business day if needed (the next one at a month's start)",
+    "nearest": "moved to the nearest business day if needed",
+}
+_COVERS = {
+    INTERVAL: "the time since the previous declared time",
+    SINCE_LAST_RUN: "the time since the last run",
+    DAYS_SINCE: "the days since the previous run",
+}
+_GAPS = {"shift": "shifted with the clock", "next": "run when the clock has jumped", "skip": "left out"}
+_FOLDS = {"first": "the first time", "second": "the second time", "both": "both times"}
+
+
+def sentence(spec: Spec) -> str:
+    clauses = [headline(spec)]
+    if spec.roll:
+        clauses.append(_ROLLS[spec.roll])
+    if spec.calendar:
+        clauses.append(f"with business days from {spec.calendar}")
+    if spec.skip:
+        spans = [
+            f"{date_of(a)} to {date_of(b)}" if b > a else str(date_of(a)) for a, b in spec.skip[:_MOST_PARTS]
+        ]
+        clauses.append(f"except on {_listed(spans, _MOST_PARTS, len(spec.skip))}")
+    if spec.extra:
+        moments = [_moment(datetime.fromisoformat(text)) for text in spec.extra[:_MOST_PARTS]]
+        clauses.append(f"also on {_listed(moments, _MOST_PARTS, len(spec.extra))}")
+    if isinstance(spec.covers, Periods):
+        is_ago = spec.covers.back > spec.covers.length
+        clauses.append(f"covering the {f'{spec.covers.period} ' * is_ago}{spec.covers}")
+    elif spec.covers:
+        clauses.append(f"covering {_COVERS[spec.covers]}")
+    if spec.delay:
+        clauses.append(f"starting {duration(spec.delay)} later")
+    if spec.gap:
+        clauses.append(f"with a time that the clock skips {_GAPS[spec.gap]}")
+    if spec.fold:
+        clauses.append(f"with a time that the clock repeats run {_FOLDS[spec.fold]}")
+    return ", ".join(clauses) + "."
+
+
+def headline(spec: Spec) -> str:
+    """When it runs, and where."""
+    if spec.cron:
+        parts = [_cron(line) for line in spec.cron[:_MOST_PARTS]]
+    else:
+        parts = [_line(spec, days or spec.on, times) for days, times in spec.at[:_MOST_PARTS] or [((), ())]]
+    text = _listed(parts, _MOST_PARTS, len(spec.cron or spec.at))
+    zone = f"UTC{spec.timezone}" if spec.timezone[0] in "+-" else spec.timezone
+    return f"{text[0].upper()}{text[1:]} ({zone})"
+
+
+def duration(seconds: int) -> str:
+    return " ".join(f"{count} {unit}{'s' * (count != 1)}" for count, unit in split_duration(seconds))
+
+
+def _line(spec: Spec, phrases: Phrases, times: Sequence[int]) -> str:
+    every = spec.every if spec.every != (1, "day") else None
+    at = f"at {_listed(map(time_text, times))}" if times else ""
+    days = _phrases(phrases)
+    if every and every.unit == "second":
+        words = [_every(every)]
+        if spec.between:
+            words.append(f"from {time_text(spec.between[0])} to {time_text(spec.between[1])}")
+        elif spec.anchor:
+            words.append(f"counted from {_moment(spec.anchor)}")
+        elif any(seconds % every.size for seconds in times):
+            words.append(f"passing through {_listed(map(time_text, times))}")
+        words.append(days)
+    elif every:
+        counted = f"counted from {spec.anchor}" if every.size > 1 else ""
+        words = [at, days or _day_in_period(spec, every.unit), _every(every), counted]
+    else:
+        words = [at, days or "every day"]
+    return " ".join(filter(None, [*words, _months(spec.months)]))
+
+
+def _every(step: Step) -> str:
+    text = duration(step.size) if step.unit == "second" else str(step)
+    return f"every {text.removeprefix('1 ') if text.count(' ') == 1 else text}"
+
+
+def _day_in_period(spec: Spec, period: str) -> str:
+    if period == "day":
+        return ""
+    if period == "week":
+        return f"on {WEEKDAY_NAMES[spec.anchor.weekday() if spec.anchor else spec.week_starts]}"
+    anchor = spec.anchor or date(2000, 1, 1)
+    if period == "year" and not spec.months:
+        return f"on {anchor.day} {MONTH_NAMES[anchor.month - 1]}"
+    return f"on day {anchor.day}"
+
+
+def _phrases(phrases: Phrases) -> str:
+    weekdays = weekdays_of(phrases)
+    if len(weekdays) == 7:
+        return ""
+    parts = _spans(weekdays, WEEKDAY_NAMES, 0) + ["business days"] * (BUSINESS_DAYS[0] in phrases)
+    for period, alike in groupby(
+        (phrase for phrase in phrases if phrase.position), lambda phrase: phrase.period
+    ):
+        parts.append(f"{_listed(map(_counted, alike))} of the {period}")
+    return f"on {_listed(parts)}" if parts else ""
+
+
+def _counted(phrase: Phrase) -> str:
+    if phrase.kind == "day" and phrase.position > 0:
+        return f"day {phrase.position}"
+    noun = WEEKDAY_NAMES[WEEKDAYS[phrase.kind]] if phrase.kind in SHORT_WEEKDAYS else phrase.kind
+    return f"the {phrase.counted(noun)}"
+
+
+def _months(months: Sequence[int]) -> str:
+    return f"in {_listed(_spans(months, MONTH_NAMES, 1))}" if 0 < len(months) < 12 else ""
+
+
+def _cron(line: Cron) -> str:
+    times = [hour * 3600 + minute * 60 for hour in line.hours for minute in line.minutes]
+    steps = {later - earlier for earlier, later in pairwise(times)}
+    days = _cron_days(line.days)
+    if len(times) <= _MOST_PARTS:
+        when, days = f"at {_listed(map(time_text, times))}", days or "every day"
+    elif len(steps) == 1:
+        step = steps.pop()
+        span = f" from {time_text(times[0])} to {time_text(times[-1])}"
+        when = _every(Step(step, "second")) + span * (times[0] > 0 or step * len(times) != 86_400)
+    else:
+        hours = "every hour" if len(line.hours) == 24 else _numbered("hour", line.hours)
+        when = f"at {_numbered('minute', line.minutes)} of {hours}"
+    return " ".join(filter(None, [when, days, _months(line.days.months)]))
+
+
+def _cron_days(days: CronDays) -> str:
+    numbers = [day for day in days.days if day > 0]
+    by_month = [_numbered("day", numbers)] if numbers else []
+    by_month += ["the last day"] * (-1 in days.days)
+    by_month += [f"the weekday nearest day {days.nearest}"] * bool(days.nearest)
+    by_week = _phrases(
+        (
+            *(Phrase(0, "", SHORT_WEEKDAYS[day]) for day in days.weekdays),
+            *(Phrase(position, "month", SHORT_WEEKDAYS[day]) for position, day in days.counted),
+        )
+    )
+    if not by_month or (days.is_either and not by_week):
+        return by_week
+    joint = " and also " if days.is_either else " if that falls "
+    return joint.join(filter(None, [f"on {_listed(by_month)} of the month", by_week]))
+
+
+def _numbered(noun: str, values: Sequence[int]) -> str:
+    return f"{noun}{'s' * (len(values) > 1)} {_listed(_spans(values, list(map(str, range(60))), 0))}"
+
+
+def _spans(values: Sequence[int], names: Sequence[str], lowest: int) -> list[str]:
+    """Names, with three or more in a row as "Monday to Friday"."""
+    spans: list[str] = []
+    for _, pairs in groupby(enumerate(sorted(values)), lambda pair: pair[1] - pair[0]):
+        row = [names[value - lowest] for _, value in pairs]
+        spans += [f"{row[0]} to {row[-1]}"] if len(row) > 2 else row
+    return spans
+
+
+def _moment(moment: date) -> str:
+    if not isinstance(moment, datetime):
+        return str(moment)
+    return moment.isoformat(" ", "seconds" if moment.second else "minutes")
+
+
+def _listed(items: Iterable[str], most: int = _MOST_LISTED, total: int = 0) -> str:
+    listed = list(items)
+    if (total := total or len(listed)) > most:
+        listed = [*listed[: most - 1], f"{total - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(listed[:-1]), listed[-1]]))
