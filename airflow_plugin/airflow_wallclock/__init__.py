@@ -4,6 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from airflow_wallclock.chains import chain_dags as chain_dags
+    from airflow_wallclock.chains import latest_run_of as latest_run_of
+    from airflow_wallclock.chains import not_before as not_before
+    from airflow_wallclock.deploys import guard_deploys as guard_deploys
     from airflow_wallclock.policy import register as register
     from airflow_wallclock.schedule import Calendar as Calendar
     from airflow_wallclock.schedule import Run as Run
@@ -20,6 +24,10 @@ _MODULE_OF = {
     "Schedule": "schedule",
     "ScheduleError": "schedule",
     "WallClockTimetable": "timetable",
+    "chain_dags": "chains",
+    "guard_deploys": "deploys",
+    "latest_run_of": "chains",
+    "not_before": "chains",
     "register": "policy",
     "spread": "schedule",
 }

@@ -1,0 +1,54 @@
+"""Is it safe to deploy now? Yes if no run is under way and none is about to start."""
+
+from collections.abc import Collection, Iterator
+from datetime import datetime, timedelta, timezone
+from typing import NamedTuple
+
+from airflow_wallclock.compat.activity import DagActivity, read_activity
+from airflow_wallclock.compat.database import StoredRun
+from airflow_wallclock.schedule.errors import did_you_mean
+
+
+class Obstacle(NamedTuple):
+    dag_id: str
+    state: str  # "running", "queued" or "due"
+    run_id: str | None  # None for a run that does not exist yet
+    at: datetime | None  # when it started, was queued, or is due
+    paused: bool
+
+
+class Quiet(NamedTuple):
+    waiting_for: list[Obstacle]
+    stranded: list[Obstacle]  # runs of DAGs that no file declares: they never end, so nothing waits for them
+
+
+def find_obstacles(dag_ids: Collection[str] | None, length: timedelta) -> Quiet:
+    """What stands in the way of a deploy of this length, for the named DAGs or for all."""
+    until = datetime.now(timezone.utc) + length
+    dags, runs = read_activity(dag_ids)
+    if unknown := [dag_id for dag_id in dag_ids or () if dag_id not in dags]:
+        hint = did_you_mean(unknown[0], read_activity(None)[0])
+        raise ValueError(f"Airflow knows no DAG {unknown[0]!r}.{hint} Name deployed DAGs, or none for all.")
+    quiet = Quiet(waiting_for=list(_due(dags.values(), until)), stranded=[])
+    for run in runs:
+        dag = dags.get(run.dag_id)
+        obstacle = _obstacle(run, paused=bool(dag and dag.is_paused))
+        if not (dag and dag.is_active):
+            quiet.stranded.append(obstacle)
+        elif run.state == "running" or (run.run_after or run.logical_date or 0) <= until.timestamp():
+            quiet.waiting_for.append(obstacle)  # a run triggered for next week is not in the way
+    quiet.waiting_for.sort(key=lambda obstacle: (obstacle.dag_id, obstacle.run_id is None))
+    return quiet
+
+
+def _due(dags: Collection[DagActivity], until: datetime) -> Iterator[Obstacle]:
+    for dag in dags:
+        is_scheduled = dag.is_active and not dag.is_paused and not dag.has_import_errors
+        if is_scheduled and dag.due and dag.due <= until:
+            yield Obstacle(dag.dag_id, "due", None, dag.due, paused=False)
+
+
+def _obstacle(run: StoredRun, paused: bool) -> Obstacle:
+    since = run.started or run.created
+    at = datetime.fromtimestamp(since, timezone.utc) if since else None
+    return Obstacle(run.dag_id, run.state, run.run_id, at, paused)
