@@ -2,6 +2,10 @@
 
 from airflow.plugins_manager import AirflowPlugin
 
+from airflow_wallclock.web import registration
+
 
 class WallClockPlugin(AirflowPlugin):
     name = "wallclock"
+    fastapi_apps = registration.FASTAPI_APPS
+    external_views = registration.EXTERNAL_VIEWS

@@ -46,11 +46,17 @@ class StoredDag:
     description: str | None
     is_paused: bool
     is_active: bool  # False once no file declares it: removed, or renamed
-    has_import_errors: bool
+    has_import_errors: bool  # its file is there and fails; Airflow 3 also makes the DAG inactive
+    file: str
     next_run: DagRunInfo | None  # what the scheduler will create next; None too while it is held back
     edited_at: datetime | None  # when its stored form last changed
-    scheduling: Scheduling | None  # None if it is not active, or if there is a `problem`
+    scheduling: Scheduling | None  # None if its file is gone, or if there is a `problem`
     problem: str | None  # why its timetable cannot be read here
+
+    def next_window(self) -> list[tuple[float, float]]:
+        """The next run's data interval in epoch seconds, as a list of one or of none."""
+        interval = self.next_run and self.next_run.data_interval
+        return [(interval.start.timestamp(), interval.end.timestamp())] if interval else []
 
 
 class StoredRun(NamedTuple):
@@ -91,7 +97,8 @@ def stored_dags(connection: Connection, dag_ids: Collection[str] | None = None) 
         DAG.description,
         DAG.is_paused,
         (~DAG.is_stale if AIRFLOW >= (3,) else DAG.is_active).label("is_active"),
-        DAG.has_import_errors,
+        (DAG.has_import_errors & _file_fails()).label("has_import_errors"),
+        DAG.fileloc,
         DAG.next_dagrun_data_interval_start,
         DAG.next_dagrun_data_interval_end,
         DAG.next_dagrun_create_after,
@@ -148,6 +155,13 @@ def stream(connection: Connection, query: Any) -> Iterator[Any]:
     return iter(connection.execute(query.execution_options(stream_results=True)))
 
 
+def _file_fails() -> Any:
+    """The DAG's own flag stays set after a broken file is deleted."""
+    failed_file = sa.table("import_error", sa.column("filename")).c.filename
+    names = [DAG.fileloc, DAG.relative_fileloc] if AIRFLOW >= (3,) else [DAG.fileloc]
+    return sa.exists().where(failed_file.in_(names))
+
+
 def _is_newest_version() -> Any:
     if AIRFLOW < (3,):
         return SERIALIZED.dag_id == DAG.dag_id
@@ -158,7 +172,7 @@ def _is_newest_version() -> Any:
 
 def _stored_dag(row: Any) -> StoredDag:
     scheduling = problem = None
-    if row.is_active:
+    if row.is_active or row.has_import_errors:
         try:
             scheduling = read_scheduling(unpack(row.data, row.data_compressed))
         except Exception as error:  # a custom timetable's code, or its absence, must not hide the other DAGs
@@ -175,6 +189,7 @@ def _stored_dag(row: Any) -> StoredDag:
         is_paused=bool(row.is_paused),
         is_active=bool(row.is_active),
         has_import_errors=bool(row.has_import_errors),
+        file=row.fileloc,
         next_run=next_run,
         edited_at=row.last_updated,
         scheduling=scheduling,

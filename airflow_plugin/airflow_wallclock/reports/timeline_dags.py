@@ -1,0 +1,56 @@
+"""The timeline of DAGs, whether loaded from their files or stored in the database."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime, timezone, tzinfo
+from typing import Any
+
+from airflow_wallclock.compat.timetables import Bounds, bounds_of, follows_the_clock, time_part, zone_of
+from airflow_wallclock.reports.declared_stock import Anchor, DeclaredTimes, within
+from airflow_wallclock.reports.timeline import MOST_STARTS, Lane, timeline, whole_seconds
+from airflow_wallclock.schedule.zones import read_zone
+from airflow_wallclock.timetable import wallclock_of
+
+
+def dags_timeline(dags: Iterable[Any], start: datetime, end: datetime) -> dict[str, Any]:
+    """Of DAG objects from `compat.dagfiles`, as if all were unpaused."""
+    declared = DeclaredTimes(*whole_seconds(start, end), MOST_STARTS)
+    lanes = [
+        replace(
+            lane_of(dag.dag_id, dag.timetable, dag.timezone, bounds_of(dag), declared),
+            description=dag.description,
+        )
+        for dag in dags
+    ]
+    return timeline(lanes, declared.start, declared.end)
+
+
+def lane_of(
+    dag_id: str,
+    timetable: Any,
+    dag_zone: tzinfo,
+    bounds: Bounds,
+    declared: DeclaredTimes,
+    anchors: Sequence[Anchor] = (),
+) -> Lane:
+    lane = Lane(dag_id, "", timezone.utc)
+    try:
+        timetable = time_part(timetable)
+        ours = wallclock_of(timetable)
+        lane = Lane(dag_id, _summary(timetable), zone_of(timetable, read_zone(dag_zone)))
+        if not follows_the_clock(timetable):
+            return lane
+        times = declared.of(timetable, bounds, anchors)
+    except Exception as error:  # one DAG's timetable must not take the others off the page
+        return replace(lane, problem=str(error))
+    first, end = within(times, bounds)
+    lane = replace(lane, calendar=ours.schedule.calendar if ours else None)
+    if first == end:
+        return lane
+    return replace(lane, starts=times.starts, first=int(times.starts[first]), last=int(times.starts[end - 1]))
+
+
+def _summary(timetable: Any) -> str:
+    if ours := wallclock_of(timetable):
+        return str(ours.schedule)
+    return str(timetable.description or timetable.summary)

@@ -1,0 +1,41 @@
+"""The page's HTML. Its style and script are inline, and its own policy lets it load nothing else."""
+
+from base64 import b64encode
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment
+
+_STATIC = Path(__file__).with_name("static")
+_SCRIPTS = ("dom.js", "zones.js", "times.js", "pileups.js", "rows.js", "frame.js", "page.js")
+
+
+def standalone_page(timeline: dict[str, Any]) -> str:
+    """One file that shows a result of `reports.timeline` and needs no server."""
+    return _render(timeline)
+
+
+@cache
+def served_page() -> str:
+    """The page that asks `web.app` for its data."""
+    return _render(None)
+
+
+def _render(timeline: dict[str, Any] | None) -> str:
+    style, script = _read("page.css"), "\n".join(map(_read, _SCRIPTS))
+    policy = (
+        f"default-src 'none'; base-uri 'none'; form-action 'none'; connect-src 'self'; img-src data:; "
+        f"style-src {_digest(style)}; script-src {_digest(script)}"
+    )
+    template = Environment(autoescape=True).from_string(_read("page.html"))
+    return template.render(policy=policy, style=style, script=script, timeline=timeline)
+
+
+def _read(name: str) -> str:
+    return (_STATIC / name).read_text(encoding="utf-8")
+
+
+def _digest(text: str) -> str:
+    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"

@@ -1,0 +1,40 @@
+"""What the plugin tells Airflow about the page. Every Airflow process imports this, so it loads nothing."""
+
+from typing import Any
+from urllib.parse import quote
+
+from airflow_wallclock.compat import AIRFLOW
+
+_NAME = "Wall clock"
+_PATH = "wallclock"
+_ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="{}" stroke-width="2" '
+    'stroke-linecap="round"><circle cx="12" cy="12" r="10"/><path d="M12 6.5V12h4.5"/></svg>'
+)
+
+
+class PageApp:
+    """Stands in for `web.app` until the first request."""
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        from airflow_wallclock.web.app import app
+
+        await app(scope, receive, send)
+
+
+FASTAPI_APPS: list[Any] = []
+EXTERNAL_VIEWS: list[Any] = []
+
+if AIRFLOW >= (3, 1, 1):  # earlier releases do not accept the login cookie, which is all that a frame sends
+    FASTAPI_APPS.append({"name": _NAME, "app": PageApp(), "url_prefix": f"/{_PATH}"})
+    EXTERNAL_VIEWS.append(
+        {
+            "name": _NAME,
+            "destination": "nav",
+            "nav_top_level": True,
+            "url_route": _PATH,
+            "href": f"{_PATH}/",  # relative to the UI's <base>, so it holds under any `[api] base_url`
+            "icon": f"data:image/svg+xml,{quote(_ICON.format('#172033'))}",
+            "icon_dark_mode": f"data:image/svg+xml,{quote(_ICON.format('#e6ebf5'))}",
+        }
+    )
