@@ -34,7 +34,7 @@ def run_first(task: Any, hook: Hook) -> Any:
     elif AIRFLOW >= (3,):
         task._pre_execute_hook = _in_turn(hook, task._pre_execute_hook)
     else:
-        # Airflow 2 loses `_pre_execute_hook` under a subclass's own method. What executes is a copy of `task`.
+        # A subclass's own method would hide `_pre_execute_hook`. What executes is a copy of `task`.
         method = type(task).pre_execute
         task.pre_execute = _in_turn(hook, lambda context: method(context["ti"].task, context))
     return task
