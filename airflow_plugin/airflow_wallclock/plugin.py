@@ -2,10 +2,14 @@
 
 from airflow.plugins_manager import AirflowPlugin
 
+from airflow_wallclock.macros import MACROS
+from airflow_wallclock.timetable import WallClockTimetable
 from airflow_wallclock.web import registration
 
 
 class WallClockPlugin(AirflowPlugin):
     name = "wallclock"
+    timetables = [WallClockTimetable]  # noqa: RUF012
+    macros = list(MACROS.values())  # noqa: RUF012
     fastapi_apps = registration.FASTAPI_APPS
     external_views = registration.EXTERNAL_VIEWS

@@ -1,0 +1,32 @@
+"""The DAG policy. Airflow imports this while it is itself half imported, so it must import little."""
+
+import sys
+from typing import Any
+
+from pluggy import HookimplMarker
+
+from airflow_wallclock.macro_calls import call_bare_macros
+from airflow_wallclock.macros import MACROS
+
+_OUR_TIMETABLE = "airflow_wallclock.timetable"
+
+
+@HookimplMarker("airflow.policy")
+def dag_policy(dag: Any) -> None:
+    register(dag)
+
+
+def register(dag: Any) -> None:
+    """Give a DAG the macros, and fit its dates to its windows. Doing so twice changes nothing.
+
+    Airflow calls this for every DAG that it loads. Call it yourself, after adding the tasks, only before
+    a bare `dag.test()` or in a unit test.
+    """
+    dag.user_defined_macros = {**MACROS, **(dag.user_defined_macros or {})}
+    dag.user_defined_filters = {**MACROS, **(dag.user_defined_filters or {})}
+    dag.jinja_environment_kwargs = {"finalize": call_bare_macros, **(dag.jinja_environment_kwargs or {})}
+    # Where nothing has imported the timetable, no DAG uses it.
+    if (module := sys.modules.get(_OUR_TIMETABLE)) and (timetable := module.wallclock_of(dag.timetable)):
+        from airflow_wallclock.binding import bind
+
+        bind(dag, timetable)

@@ -5,3 +5,5 @@ import re
 import airflow
 
 AIRFLOW = tuple(map(int, re.findall(r"\d+", airflow.__version__)[:3]))
+
+STOCK_IDS_NAME_LOGICAL_DATE = AIRFLOW < (3, 2)

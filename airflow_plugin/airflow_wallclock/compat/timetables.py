@@ -129,8 +129,8 @@ def next_run(timetable: Any, bounds: Bounds, last: PlannedRun | None = None) -> 
         info = timetable.next_dagrun_info(last_automated_data_interval=interval, restriction=restriction)
     if info is None:
         return None
-    at = _utc(info.run_after)
-    start, end = map(_utc, info.data_interval or (at, at))
+    at = utc(info.run_after)
+    start, end = map(utc, info.data_interval or (at, at))
     return PlannedRun(at, at, None if start == end == at else (start, end))
 
 
@@ -144,28 +144,28 @@ def runs_from(
     """
     if not follows_the_clock(timetable):
         return iter(())
-    start = _utc(start)
+    start = utc(start)
     if ours := wallclock_of(timetable):
-        return _wallclock_runs(ours.schedule, start, bounds)
-    runs = _asked_runs(timetable, bounds._replace(earliest=_ask_from(timetable, start, bounds, last)))
+        return schedule_runs(ours.schedule, start, bounds)
+    runs = asked_runs(timetable, bounds._replace(earliest=_ask_from(timetable, start, bounds, last)))
     return dropwhile(lambda run: run.at < start, runs)
 
 
 def planned(run: Any) -> PlannedRun:
     """A `Schedule`'s run in UTC, where the two halves of a repeated hour do not compare equal."""
-    window = run.window and (_utc(run.window[0]), _utc(run.window[1]))
-    return PlannedRun(_utc(run.at), _utc(run.run_after), window, run.moved)
+    window = run.window and (utc(run.window[0]), utc(run.window[1]))
+    return PlannedRun(utc(run.at), utc(run.run_after), window, run.moved)
 
 
-def _wallclock_runs(schedule: Any, start: datetime, bounds: Bounds) -> Iterator[PlannedRun]:
-    # The policy has turned the DAG's dates into bounds on the logical date.
+def schedule_runs(schedule: Any, start: datetime, bounds: Bounds) -> Iterator[PlannedRun]:
+    """`bounds` apply to logical dates, which is what the policy turns a DAG's dates into."""
     earliest, latest, _ = bounds
-    runs = map(planned, schedule.after(max(start, _utc(earliest or start)) - _TICK))
+    runs = map(planned, schedule.after(max(start, utc(earliest or start)) - _TICK))
     begun = dropwhile(lambda run: earliest and run.logical_date < earliest, runs)
     return takewhile(lambda run: not latest or run.logical_date <= latest, begun)
 
 
-def _asked_runs(timetable: Any, bounds: Bounds) -> Iterator[PlannedRun]:
+def asked_runs(timetable: Any, bounds: Bounds) -> Iterator[PlannedRun]:
     bounds = bounds._replace(catchup=True)
     last = None
     while run := next_run(timetable, bounds, last):
@@ -182,8 +182,8 @@ def _ask_from(timetable: Any, start: datetime, bounds: Bounds, last: PlannedRun 
         return _delta_origin(timetable, form, start, bounds, last)
     if form is None or form.covers_interval:
         manual = timetable.infer_manual_data_interval(run_after=_pendulum(start - _TICK))
-        start = min(start, _utc(manual.start))
-    return max(start, _utc(bounds.earliest or start))
+        start = min(start, utc(manual.start))
+    return max(start, utc(bounds.earliest or start))
 
 
 def _delta_origin(
@@ -199,17 +199,17 @@ def _delta_origin(
         return origin
     steps = (start - origin) // step - 1
     if bounds.earliest:
-        steps = max(steps, -((origin - _utc(bounds.earliest)) // step))
+        steps = max(steps, -((origin - utc(bounds.earliest)) // step))
     return origin + steps * step
 
 
-def _utc(value: datetime) -> datetime:
+def utc(value: datetime) -> datetime:
     """A plain datetime: pendulum's arithmetic is slow, and its zone rules can be years old."""
     return datetime.combine(value.date(), value.time(), timezone.utc) - (value.utcoffset() or timedelta())
 
 
 def _pendulum(value: datetime) -> pendulum.DateTime:
-    utc = _utc(value)
+    at = utc(value)
     return pendulum.DateTime(
-        utc.year, utc.month, utc.day, utc.hour, utc.minute, utc.second, utc.microsecond, pendulum.UTC
+        at.year, at.month, at.day, at.hour, at.minute, at.second, at.microsecond, pendulum.UTC
     )

@@ -202,7 +202,7 @@ MONDAY_TO_FRIDAY = Calendar.deserialize({})
 
 def read_calendar(value: object) -> Calendar:
     bases = _read_bases(value)
-    return bases[0] if len(bases) == 1 and isinstance(bases[0], Calendar) else Calendar(bases)
+    return bases[0] if len(bases) == 1 and isinstance(bases[0], Calendar) else Calendar(bases or None)
 
 
 def _read_bases(value: object) -> tuple["str | Calendar", ...]:

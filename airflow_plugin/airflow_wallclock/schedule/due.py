@@ -3,7 +3,10 @@
 from typing import Protocol
 
 from airflow_wallclock.schedule.covers import SINCE_LAST_RUN, Periods
+from airflow_wallclock.schedule.durations import read_seconds, short_duration
+from airflow_wallclock.schedule.errors import bad
 from airflow_wallclock.schedule.slots import Slot, Slots
+from airflow_wallclock.schedule.text import read_choice
 
 MISSED = ("all", "latest")
 MOST_LATE_RUNS = 1_000
@@ -35,12 +38,20 @@ class Records(Protocol):
 
 
 class Dispatcher:
-    def __init__(self, slots: Slots, missed: str | None = None, max_delay: int | None = None) -> None:
+    def __init__(self, slots: Slots, missed: object = None, max_delay: object = None) -> None:
         covers = slots.spec.covers
-        self.slots, self.delay, self.max_delay = slots, slots.spec.delay, max_delay
+        self.slots, self.delay = slots, slots.spec.delay
+        self.max_delay = None if max_delay is None else read_seconds(max_delay, "max_delay")
+        if self.max_delay == 0:
+            raise bad("max_delay", max_delay, "would drop every run, as each starts a little late. Try '5m'.")
         self.has_own_data = covers not in (None, SINCE_LAST_RUN)
-        self.missed = missed or ("all" if self.has_own_data else "latest")
+        self._usual_missed = "all" if self.has_own_data else "latest"
+        self.missed = self._usual_missed if missed is None else read_choice(missed, "missed", MISSED)
         self._joins_last_run = covers == SINCE_LAST_RUN
+
+    def arguments(self) -> dict[str, str]:
+        given = {"missed": self.missed} if self.missed != self._usual_missed else {}
+        return given | {"max_delay": short_duration(self.max_delay)} if self.max_delay else given
 
     def next_due(
         self,
@@ -67,12 +78,10 @@ class Dispatcher:
         if slot is None or (latest is not None and slot.start > latest):
             return None
         start: float = slot.start
-        if (
-            self._joins_last_run
-            and (joint := resumed[1] if resumed else last and last[1])
-            and joint < slot.end
-        ):
-            start = joint if earliest is None else max(joint, earliest)
+        if self._joins_last_run:
+            joint = resumed[1] if resumed else last[1] if last else start
+            if joint < slot.end:
+                start = joint if earliest is None else max(joint, earliest)
         if last and start < slot.end and (start <= last[0] or last[0] % 1):
             start = self._unused_start(start, slot.end, last, records)
         return slot.at, start, slot.end
@@ -101,12 +110,8 @@ class Dispatcher:
         slot = slots.first_ending_after(end)
         if start == end and slots.ends_at_run:
             return slot
-        previous = slot and slots.timeline.before(slot.at)
-        if (
-            previous is not None
-            and slots.spec.covers
-            and (previous if slots.ends_at_run else slots.window(previous)[1]) == end
-        ):
+        previous = slots.timeline.before(slot.at) if slot and slots.spec.covers else None
+        if previous is not None and end == (previous if slots.ends_at_run else slots.window(previous)[1]):
             return slot
         # The last run came from another schedule, and its window does not tell when it ran.
         declared = records.last_declared() if records else None
@@ -160,7 +165,7 @@ class Dispatcher:
         return slot.at if slot else None
 
     def _unused_start(self, start: float, end: float, last: Interval, records: Records | None) -> float:
-        """Airflow would take a run on a used logical date for done, so such a window starts a little later."""
+        """Airflow takes a run on a used logical date for done, so such a window starts a little later."""
         if start <= last[0] < start + 0.001:
             return last[0] + MICROSECOND
         return start + MICROSECOND if records and records.has_other_run(start, end) else start

@@ -78,7 +78,8 @@ def load_spec(stored: Mapping[str, Any]) -> Spec:
     if stored.get("version") != VERSION:
         raise ScheduleError(
             f"The stored schedule has format version {show(stored.get('version'))}, and this"
-            f" airflow-wallclock reads version {VERSION}. Install the same, newest release on every Airflow component."
+            f" airflow-wallclock reads version {VERSION}."
+            " Install the same, newest release on every Airflow component."
         )
     return Spec(**{name: _LOADERS[name](stored[name]) for name in _LOADERS.keys() & stored.keys()})
 

@@ -1,0 +1,98 @@
+"""The dates of the run that a task belongs to, worked out from its template context."""
+
+from collections.abc import Mapping
+from datetime import datetime, tzinfo
+from functools import cached_property
+from typing import Any
+
+from airflow_wallclock.compat.neighbours import stock_neighbour
+from airflow_wallclock.compat.timetables import time_part, zone_of
+from airflow_wallclock.moments import utc
+from airflow_wallclock.run_ids import declared_time_of
+from airflow_wallclock.schedule import Schedule
+from airflow_wallclock.schedule.zones import name_of, zone_named
+from airflow_wallclock.timetable import wallclock_of
+
+
+class RunDates:
+    """`context` is empty outside a task. Datetimes are plain ones in `zone`."""
+
+    def __init__(self, context: Mapping[str, Any]) -> None:
+        self._context = context
+        self._dag = context.get("dag")
+        ours = self._dag and wallclock_of(self._dag.timetable)
+        self.schedule: Schedule | None = ours.schedule if ours else None
+
+    @property
+    def zone(self) -> tzinfo:
+        """The timetable's, else the DAG's, else Airflow's default."""
+        return self.schedule.zone if self.schedule else self._stock_zone
+
+    @property
+    def is_manual(self) -> bool:
+        """Whether it has no declared time: someone, or an asset, triggered it."""
+        return self._run.run_type not in ("scheduled", "backfill")
+
+    @property
+    def window(self) -> tuple[datetime, datetime]:
+        """The data interval. A run that has none gets that of a manual run at the same time."""
+        start, end = self._run.data_interval_start, self._run.data_interval_end
+        if start is None or end is None:
+            start, end = self._timetable.infer_manual_data_interval(
+                run_after=utc(self._triggered.timestamp())
+            )
+        return self.localise(start), self.localise(end)
+
+    @property
+    def scheduled_at(self) -> datetime:
+        if self.is_manual:
+            return self.localise(self._triggered)
+        start, end = self.window
+        if declared := declared_time_of(self._run.run_id, self._run.data_interval_start, end):
+            return self.localise(declared)
+        slot = self.schedule and self.schedule.slots.first_starting_from(start.timestamp() // 1)
+        if slot and slot.end == end.timestamp():
+            return datetime.fromtimestamp(slot.at, self.zone)
+        return self.localise(getattr(self._run, "run_after", end))
+
+    def neighbour(self, *, later: bool) -> datetime | None:
+        """The logical date of the scheduled run before or after this one's window."""
+        start, end = (edge.timestamp() for edge in self.window)
+        if not self.schedule:
+            found = stock_neighbour(self._timetable, start, later=later)
+            return found and self.localise(found)
+        slots = self.schedule.slots
+        if not later:
+            slot = slots.last_starting_by(start // 1 - 1 if start % 1 < 0.001 else start)
+        elif slots.ends_at_run:
+            slot = slots.after(end)
+        else:
+            slot = slots.first_starting_from(start // 1 + 1)
+        return slot and datetime.fromtimestamp(slot.start, self.zone)
+
+    def localise(self, moment: datetime) -> datetime:
+        return datetime.fromtimestamp(moment.timestamp(), self.zone)
+
+    @cached_property
+    def _stock_zone(self) -> tzinfo:
+        if self._dag:
+            return zone_of(self._timetable, self._dag.timezone)
+        from airflow import settings
+
+        return zone_named(name_of(settings.TIMEZONE))
+
+    @cached_property
+    def _timetable(self) -> Any:
+        return time_part(self._dag.timetable) if self._dag else None
+
+    @property
+    def _run(self) -> Any:
+        if (run := self._context.get("dag_run")) is None:
+            raise ValueError("There is no run to take the date from: outside a task, give the macro a value.")
+        return run
+
+    @property
+    def _triggered(self) -> datetime:
+        # Airflow 2 has no run_after; there the logical date is the trigger time, unless someone chose another.
+        moment: datetime = getattr(self._run, "run_after", None) or self._run.logical_date
+        return moment

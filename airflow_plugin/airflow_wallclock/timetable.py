@@ -1,0 +1,180 @@
+"""Airflow's Timetable protocol over a Schedule.
+
+Users' databases hold this module's path and the class's name, so neither may change. Airflow loads the
+module for every DAG, so the schedule package is imported only once one of them uses it.
+"""
+
+from __future__ import annotations
+
+import logging
+from copy import copy
+from datetime import date, timedelta, tzinfo
+from functools import cache, cached_property
+from textwrap import shorten
+from time import time
+from typing import TYPE_CHECKING, Any
+
+from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
+
+from airflow_wallclock.compat.records import find_creation, find_row
+from airflow_wallclock.moments import utc
+from airflow_wallclock.run_ids import scheduled_run_id, second_run_id
+
+if TYPE_CHECKING:
+    from pendulum import DateTime
+
+    from airflow_wallclock.schedule import Schedule
+    from airflow_wallclock.schedule.schedule import At
+
+_LONGEST_DESCRIPTION = 1_000  # Airflow's column
+_MOST_REMEMBERED = 16_384
+_remembered: dict[tuple[type, str], WallClockTimetable] = {}
+_new_tuple: Any = tuple.__new__
+# From 3.2 a DagRunInfo also has partition fields. Its own constructors take as long as the whole decision.
+_NO_PARTITION = (None,) * (len(DagRunInfo._fields) - 2)
+
+
+class WallClockTimetable(Timetable):
+    """Runs a DAG at declared wall-clock times.
+
+    Takes the arguments of `Schedule`, and two that matter where catchup is off and runs were missed in an
+    outage: `missed` is "all" or "latest", and `max_delay` drops a run that would start later than that.
+    """
+
+    def __init__(
+        self,
+        at: At | None = None,
+        *,
+        timezone: str | tzinfo | None = None,
+        missed: str | None = None,
+        max_delay: str | timedelta | None = None,
+        **arguments: Any,
+    ) -> None:
+        from airflow_wallclock.schedule import Schedule
+        from airflow_wallclock.schedule.refusals import refuse_windows_that_start_late
+
+        self._adopt(Schedule(at, timezone=timezone, **arguments), missed, max_delay, catchup=False)
+        refuse_windows_that_start_late(self.schedule.slots.spec)
+
+    def _adopt(self, schedule: Schedule, missed: object, max_delay: object, *, catchup: bool) -> None:
+        from airflow_wallclock.schedule.due import Dispatcher
+
+        self.schedule = schedule
+        self._dispatcher = Dispatcher(schedule.slots, missed, max_delay)
+        self._catchup = catchup
+
+    @property
+    def missed(self) -> str:
+        return self._dispatcher.missed
+
+    @property
+    def max_delay(self) -> timedelta | None:
+        seconds = self._dispatcher.max_delay
+        return None if seconds is None else timedelta(seconds=seconds)
+
+    def with_catchup(self) -> WallClockTimetable:
+        """A copy that knows its DAG catches up. Airflow does not say so when it creates a run."""
+        bound = copy(self)
+        bound._catchup = True
+        return bound
+
+    @cached_property
+    def summary(self) -> str:
+        from airflow_wallclock.schedule.wording import headline
+
+        return headline(self.schedule.slots.spec)
+
+    @property
+    def description(self) -> str:  # type: ignore[override]
+        notice = self.schedule.calendar.ending_notice(date.today())
+        text = f"{self._sentence} {notice}" if notice else self._sentence
+        return text if len(text) <= _LONGEST_DESCRIPTION else shorten(text, _LONGEST_DESCRIPTION)
+
+    @cached_property
+    def _sentence(self) -> str:
+        return str(self.schedule)
+
+    def serialize(self) -> dict[str, Any]:
+        stored = self.schedule.serialize() | self._dispatcher.arguments()
+        return stored | {"catchup": True} if self._catchup else stored
+
+    @classmethod
+    def deserialize(cls, data: dict[str, Any]) -> WallClockTimetable:
+        # Airflow does this many times for each DAG in each sync. Timetables never change, so they are shared.
+        key = cls, repr(data)
+        if (timetable := _remembered.get(key)) is None:
+            from airflow_wallclock.schedule import Schedule
+
+            timetable, schedule = cls.__new__(cls), Schedule.deserialize(data)
+            timetable._adopt(schedule, data.get("missed"), data.get("max_delay"), catchup="catchup" in data)
+            if len(_remembered) >= _MOST_REMEMBERED:
+                _remembered.clear()
+            _remembered[key] = timetable
+        return timetable
+
+    def next_dagrun_info(
+        self, *, last_automated_data_interval: DataInterval | None, restriction: TimeRestriction
+    ) -> DagRunInfo | None:
+        earliest, latest, catchup = restriction
+        interval, row = last_automated_data_interval, find_row()
+        if row and row.has_served_pending and row.pending:
+            last: tuple[float, float] | None = row.pending
+        else:
+            last = interval and (interval[0].timestamp(), interval[1].timestamp())
+        if not row and not catchup:
+            _say_that_records_are_missing()
+        bounds = earliest and earliest.timestamp(), latest and latest.timestamp(), catchup
+        if (due := self._dispatcher.next_due(last, bounds, time(), row)) is None:
+            return None
+        at, start, end = due
+        window_end = utc(end)
+        window = _new_tuple(DataInterval, (window_end if start == end else utc(start), window_end))
+        run_after = at + self._dispatcher.delay
+        info: DagRunInfo = _new_tuple(
+            DagRunInfo, (window_end if run_after == end else utc(run_after), window, *_NO_PARTITION)
+        )
+        return info
+
+    def infer_manual_data_interval(self, *, run_after: DateTime) -> DataInterval:
+        return DataInterval(*map(utc, self.schedule.slots.manual_window(run_after.timestamp())))
+
+    def generate_run_id(self, *, run_type: Any, data_interval: DataInterval | None, **extra: Any) -> str:  # type: ignore[override]
+        if run_type != "scheduled" or data_interval is None:
+            return super().generate_run_id(run_type=run_type, data_interval=data_interval, **extra)
+        start, end = data_interval.start.timestamp(), data_interval.end.timestamp()
+        at = self._dispatcher.declared_for(start, end)
+        declared = self.schedule.slots.clock.local(end if at is None else at)
+        run_id = scheduled_run_id(declared, has_window=start < end)
+        if creation := find_creation():
+            if creation.is_taken(run_id, declared):
+                run_id = second_run_id(run_id, data_interval.start)
+            if at is not None and not self._catchup and self._dispatcher.is_stale(at, time()):
+                creation.drop(run_id, f"It would start more than max_delay ({self.max_delay}) late.")
+        return run_id
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, WallClockTimetable) and self.serialize() == other.serialize()
+
+    def __hash__(self) -> int:
+        return hash(self.schedule)
+
+    def __repr__(self) -> str:
+        from airflow_wallclock.schedule.text import as_call
+
+        return as_call(
+            type(self).__name__, self.schedule.slots.spec.arguments() | self._dispatcher.arguments()
+        )
+
+
+def wallclock_of(timetable: object) -> WallClockTimetable | None:
+    """Ours, also from inside one of Airflow's asset schedules."""
+    inner = getattr(timetable, "timetable", timetable)
+    # Not isinstance: on a Protocol's subclass that is slow.
+    return inner if WallClockTimetable in type(inner).__mro__ else None  # type: ignore[return-value]
+
+
+@cache
+def _say_that_records_are_missing() -> None:
+    logging.getLogger(__name__).warning(
+        "Asked for the next run without the DAG's row at hand: only the last five minutes count as owed."
+    )
