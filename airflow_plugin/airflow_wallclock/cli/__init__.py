@@ -6,11 +6,12 @@ exit status. `--json` is added here.
 """
 
 import argparse
+import re
 import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from airflow_wallclock.cli.output import BAD_USE, UsageError, print_error, reserved_stdout
 
@@ -29,6 +30,10 @@ airflow-wallclock quiet --for 10m --wait
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._negative_number_matcher = re.compile(r"-\d")  # -05:00 is a zone, not a flag
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see {self.prog} --help)")
 

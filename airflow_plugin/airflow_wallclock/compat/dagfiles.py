@@ -6,8 +6,9 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timezone
+from functools import cached_property
 from importlib import import_module
+from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +24,17 @@ class DagFile:
     path: Path
     dags: list[Any]
     error: str | None
-    loading_began: datetime  # of all the files: a module that they share is imported only once
-    loaded_at: datetime
+
+    @cached_property
+    def source(self) -> str:
+        """Empty for a zip file."""
+        return decode_source(self.path.read_bytes()) if self.path.suffix == ".py" else ""
+
+    def catchup_is_default(self) -> bool:
+        """Whether its DAGs catch up without the file saying so."""
+        return conf.getboolean("scheduler", "catchup_by_default") and "catchup" not in (
+            self.source or "catchup"
+        )
 
 
 def load_dag_files(paths: Sequence[Path], progress: Progress = iter) -> Iterator[DagFile]:
@@ -34,13 +44,12 @@ def load_dag_files(paths: Sequence[Path], progress: Progress = iter) -> Iterator
             raise FileNotFoundError(f"{path} does not exist; give a DAG file or a folder of them")
     with _importable(paths), _silenced():
         files = sorted({file for path in paths for file in _files(path.resolve())})
-        began = datetime.now(timezone.utc)
         bag = _empty_bag()
         safe_mode = conf.getboolean("core", "dag_discovery_safe_mode")
         for file in progress(files):
             dags, error = _load(bag, file, safe_mode)
             if dags or error:
-                yield DagFile(Path(file), dags, error, began, datetime.now(timezone.utc))
+                yield DagFile(Path(file), dags, error)
 
 
 def _files(path: Path) -> list[str]:

@@ -1,0 +1,39 @@
+"""Previews as an iCalendar file."""
+
+from collections.abc import Iterable
+from datetime import datetime, timezone
+from uuid import NAMESPACE_URL, uuid5
+
+from icalendar import Calendar, Event
+
+from airflow_wallclock.cli.output import plain
+from airflow_wallclock.reports.preview import Preview, PreviewRun
+from airflow_wallclock.reports.wording import moment
+
+
+def to_ics(previews: Iterable[Preview]) -> bytes:
+    calendar = Calendar()
+    calendar.add("prodid", "-//airflow-wallclock//preview//EN")
+    calendar.add("version", "2.0")
+    written = datetime.now(timezone.utc)
+    for preview in previews:
+        for run in preview.runs:
+            calendar.add_component(_event(preview, run, written))
+    text: bytes = calendar.to_ical()
+    return text
+
+
+def _event(preview: Preview, run: PreviewRun, written: datetime) -> Event:
+    lines = [preview.description, *run.moved]
+    if run.window:
+        lines.append("Covers {} to {}".format(*(moment(edge, preview.zone) for edge in run.window)))
+    # The same run has the same id in every export, so that importing again updates it.
+    identity = f"airflow-wallclock:{preview.key}:{run.at.astimezone(timezone.utc).isoformat()}"
+    event = Event()
+    event.add("uid", str(uuid5(NAMESPACE_URL, identity)))
+    event.add("dtstamp", written)
+    event.add("dtstart", run.run_after.astimezone(timezone.utc))
+    event.add("summary", plain(preview.dag_id or preview.description))
+    event.add("description", "\n".join(map(plain, lines)))
+    event.add("transp", "TRANSPARENT")
+    return event

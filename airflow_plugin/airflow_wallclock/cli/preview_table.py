@@ -1,0 +1,71 @@
+"""Previews on a terminal."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timezone
+from itertools import groupby
+
+from airflow_wallclock.cli.output import answer, console, plain
+from airflow_wallclock.reports.preview import Preview, PreviewRun, Window
+from airflow_wallclock.reports.wording import moment, time_of_day
+from airflow_wallclock.schedule.reasons import Absence
+
+
+def print_preview(preview: Preview) -> None:
+    out = console()
+    out.print(plain(": ".join(filter(None, (preview.dag_id, preview.description)))), style="bold")
+    columns = _columns(preview)
+    widths = [max(map(len, (title, *cells))) for title, cells in columns.items()]
+    header, *rows = (
+        "  ".join(map(str.ljust, cells, widths)).rstrip()
+        for cells in (columns, *zip(*columns.values(), strict=True))
+    )
+    if rows:
+        out.print(header, style="dim", soft_wrap=True)
+    for run, row in zip(preview.runs, rows, strict=True):
+        for remark in _remarks_before(run):
+            out.print(f"  - {plain(remark)}", style="yellow")
+        print(row, file=answer())  # rich would take a minute over the longest previews
+        for reason in run.moved:
+            out.print(f"  ^ {plain(reason)}", style="cyan")
+    for remark in _absences(preview.absent_after):
+        out.print(f"  - {plain(remark)}", style="yellow")
+    for note in preview.notes or ([] if rows else ["No runs in this range."]):
+        out.print(plain(note), style="yellow")
+
+
+def _columns(preview: Preview) -> dict[str, list[str]]:
+    runs, zone = preview.runs, preview.zone
+    columns = {
+        str(zone) + " time": [f"{run.at:%a} {moment(run.at, zone)}" for run in runs],
+        "UTC": [_wall(run.at.astimezone(timezone.utc)) for run in runs],
+    }
+    if any(run.run_after.timestamp() != run.at.timestamp() for run in runs):
+        columns["starts"] = [_wall(run.run_after) for run in runs]
+    return columns | {
+        "window": [_window(run.window) if run.window else "none" for run in runs],
+        "ds": [str(run.ds) for run in runs],
+        "local_ds": [str(run.local_ds) + " (differs)" * (run.ds != run.local_ds) for run in runs],
+    }
+
+
+def _remarks_before(run: PreviewRun) -> Iterator[str]:
+    yield from _absences(run.absent_before)
+    if run.uncovered_before:
+        yield f"no window covers {_window(run.uncovered_before)}"
+
+
+def _absences(absences: Iterable[Absence]) -> Iterator[str]:
+    for reason, alike in groupby(absences, key=lambda absence: absence.reason):
+        first, *others = (f"{absence.day:%a %Y-%m-%d}" for absence in alike)
+        yield f"no run {f'from {first} to {others[-1]}' if others else f'on {first}'}: {reason}"
+
+
+def _window(window: Window) -> str:
+    start, end = window
+    if start.utcoffset() != end.utcoffset():
+        return f"{_wall(start)} {start:%Z} to {_wall(end)} {end:%Z}"
+    return f"{_wall(start)} to {_wall(end)}"
+
+
+def _wall(value: datetime) -> str:
+    return f"{value:%Y-%m-%d} {time_of_day(value)}"

@@ -1,0 +1,1 @@
+"""Which DAGs will surprise their owners. `run.check_files` is the way in."""

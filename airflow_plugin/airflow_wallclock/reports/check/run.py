@@ -1,0 +1,57 @@
+"""Every rule, on every DAG."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timezone
+
+from airflow_wallclock.compat import timetables
+from airflow_wallclock.compat.dagfiles import DagFile
+from airflow_wallclock.reports.check import rules
+from airflow_wallclock.reports.check.findings import Finding, Ignore, Problem, Report, is_ignored
+from airflow_wallclock.reports.check.staggered import Slot, find_staggered, slot_of
+from airflow_wallclock.reports.check.subject import Subject
+
+
+def check_files(files: Iterable[DagFile], ignores: Sequence[Ignore] = ()) -> Report:
+    report = Report()
+    found: list[Finding] = []
+    slots: list[Slot] = []
+    for file in files:
+        report.dags += len(file.dags)
+        found += _check_file(file, slots)
+    found += find_staggered(slots)
+    report.findings = [finding for finding in found if not is_ignored(finding, ignores)]
+    report.findings.sort(key=lambda finding: (finding.path, finding.dag_id or ""))
+    report.ignored = len(found) - len(report.findings)
+    return report
+
+
+def _check_file(file: DagFile, slots: list[Slot]) -> Iterator[Finding]:
+    if file.error:
+        problem = Problem(f"{file.path} fails to import: {file.error}", "Repair the file, and check again.")
+        yield Finding(file.path, None, "import-error", problem)
+    for dag in file.dags:
+        try:
+            timetable = timetables.time_part(dag.timetable)
+            # A run for a partition has no data interval, and no WallClockTimetable could replace it.
+            if not timetables.follows_the_clock(timetable) or getattr(timetable, "partitioned", False):
+                continue
+            subject = Subject(dag, file, timetable, datetime.now(timezone.utc))
+            if subject.upcoming is None:
+                continue
+            for name, rule in rules.ON_ONE_DAG.items():
+                if found := rule(subject):
+                    yield Finding(file.path, dag.dag_id, name, _placed(found, dag.timetable))
+            slots += filter(None, [slot_of(subject)])
+        except Exception as error:  # a custom timetable is someone's code
+            consequence = f"Asking for its runs raises {type(error).__name__}: {error}"
+            problem = Problem(consequence, "Repair the timetable: Airflow gives it no runs while it raises.")
+            yield Finding(file.path, dag.dag_id, "timetable-error", problem)
+
+
+def _placed(problem: Problem, timetable: object) -> Problem:
+    """Pasted over a whole asset schedule, a fix would drop the assets."""
+    if not problem.fix or not hasattr(timetable, "timetable"):
+        return problem
+    return problem._replace(
+        remedy=f"{problem.remedy} The fix goes in {type(timetable).__name__}'s timetable=."
+    )

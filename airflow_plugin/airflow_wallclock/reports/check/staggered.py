@@ -1,0 +1,76 @@
+"""DAGs that seem to be stages of one job, kept in order by nothing but their times."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, timedelta
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from airflow_wallclock.reports.check.findings import Finding, Problem
+from airflow_wallclock.reports.check.subject import Subject
+from airflow_wallclock.reports.wording import time_of_day
+
+LONGEST_HEAD_START = timedelta(hours=2)
+_STAGE_WORDS = {"extract", "ingest", "import", "fetch", "transform", "aggregate", "load", "export", "publish"}
+
+
+class Slot(NamedTuple):
+    """A DAG that runs at most once a day."""
+
+    dag_id: str
+    path: Path
+    days: tuple[date, ...]  # of its next runs
+    at: datetime  # the first of them, local
+    kin: list[str]  # DAGs that share one of these seem to belong together
+    linked: set[str]  # the DAGs that it triggers or waits for
+    fix: str | None
+
+
+def slot_of(subject: Subject) -> Slot | None:
+    if subject.schedule is None or subject.starts_when_unpaused:
+        return None
+    today = subject.now.astimezone(subject.zone).replace(hour=0, minute=0, second=0, microsecond=0)
+    times = [run.at for run in islice(subject.schedule.after(today - timedelta(seconds=1)), 6)]
+    days = tuple(time.date() for time in times)
+    if not days or len(set(days)) < len(days):
+        return None
+    dag = subject.dag
+    words = re.findall(r"[a-z]+", dag.dag_id.lower())
+    kin = [f"file {subject.file.path}", *(f"word {word}" for word in words[:1])]
+    kin += [f"tag {tag}" for tag in sorted(dag.tags or ())] + ["stage"] * bool(_STAGE_WORDS & set(words))
+    links = (
+        getattr(task, name, None) for task in dag.tasks for name in ("external_dag_id", "trigger_dag_id")
+    )
+    linked = {link for link in links if isinstance(link, str)}
+    return Slot(dag.dag_id, subject.file.path, days, times[0], kin, linked, subject.fix)
+
+
+def find_staggered(slots: Iterable[Slot]) -> Iterator[Finding]:
+    # For each kin on the same clock and days: one DAG at each time so far, in order.
+    earlier: defaultdict[tuple[object, ...], list[Slot]] = defaultdict(list)
+    triggered_or_awaited: defaultdict[str, set[str]] = defaultdict(set)
+    for slot in sorted(slots, key=lambda slot: (slot.at.timestamp(), slot.dag_id)):
+        groups = [earlier[str(slot.at.tzinfo), slot.days, kin] for kin in slot.kin]
+        before = [other for group in groups for other in group[-2:] if other.at < slot.at]
+        leader = max(before, key=lambda other: other.at, default=None)
+        is_linked = slot.linked or triggered_or_awaited[slot.dag_id]
+        if leader and slot.at - leader.at <= LONGEST_HEAD_START and not is_linked:
+            yield Finding(slot.path, slot.dag_id, "staggered", _problem(leader, slot))
+        for group in groups:
+            if not group or group[-1].at < slot.at:
+                group.append(slot)
+        for other_id in slot.linked:
+            triggered_or_awaited[other_id].add(slot.dag_id)
+
+
+def _problem(leader: Slot, slot: Slot) -> Problem:
+    minutes = (slot.at - leader.at) / timedelta(minutes=1)
+    return Problem(
+        f"It starts at {time_of_day(slot.at)}, {minutes:g} minutes after {leader.dag_id},"
+        f" even if {leader.dag_id} is late or has failed.",
+        "If it needs that DAG's output, run both from one DAG with chain_dags(), or wait with an"
+        " ExternalTaskSensor and latest_run_of().",
+        slot.fix,
+    )

@@ -1,0 +1,126 @@
+"""What the rules ask about one DAG, each thing worked out once."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any
+
+from airflow_wallclock.compat import timetables
+from airflow_wallclock.compat.dagfiles import DagFile
+from airflow_wallclock.compat.timetables import Bounds, PlannedRun
+from airflow_wallclock.reports.check import context_names, crons, fixes, start_dates
+from airflow_wallclock.reports.check.crons import Clash
+from airflow_wallclock.reports.wording import moment
+from airflow_wallclock.schedule import Schedule
+from airflow_wallclock.schedule.clock import Change, clock_for
+from airflow_wallclock.schedule.cron import Cron
+from airflow_wallclock.timetable import wallclock_of
+
+_YEAR = timedelta(days=366)
+
+
+class Subject:
+    def __init__(self, dag: Any, file: DagFile, timetable: Any, now: datetime) -> None:
+        self.dag, self.file, self.timetable, self.now = dag, file, timetable, now
+        self.zone = timetables.zone_of(timetable, dag.timezone)
+        self.bounds = timetables.bounds_of(dag)
+        self.ours = wallclock_of(timetable)
+        self.form = timetables.stock_form(timetable)
+        self.start = max(now, timetables.utc(self.bounds.earliest or now))
+
+    def when(self, instant: datetime) -> str:
+        return moment(instant, self.zone)
+
+    @cached_property
+    def crons(self) -> list[Cron]:
+        if self.ours:
+            return crons.read_lines(self.ours.schedule.serialize().get("cron", ()))
+        return crons.read_lines(self.form.crons if self.form else ())
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        """The clock changes of the DAG's next year."""
+        end = min(self.start + _YEAR, timetables.utc(self.bounds.latest or self.start + _YEAR))
+        return clock_for(self.zone).changes(int(self.start.timestamp()), int(end.timestamp()))
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The context names that its tasks read."""
+        return context_names.names_read(self.dag)
+
+    @cached_property
+    def moving_start_date(self) -> datetime | None:
+        return start_dates.moving_start_date(self.dag, self.file, self._latest_it_may_have_been)
+
+    def _latest_it_may_have_been(self, start_date: datetime) -> datetime:
+        """The policy has moved a start date back to the start of the first run's window."""
+        if not self.ours:
+            return start_date
+        first = next(timetables.schedule_runs(self.ours.schedule, start_date, Bounds(start_date)), None)
+        return first.at if first else start_date
+
+    @cached_property
+    def first_run(self) -> PlannedRun | None:
+        """What Airflow would be told if the DAG were new and unpaused now."""
+        if self.ours:
+            since = self.bounds.earliest if self.bounds.catchup else None
+            return next(timetables.runs_from(self.timetable, since or self.now, self.bounds), None)
+        return timetables.next_run(self.timetable, self.bounds)
+
+    @cached_property
+    def starts_when_unpaused(self) -> bool:
+        """Whether its times are counted from the moment of unpausing, so that it has none of its own."""
+        if self.bounds.catchup or not (self.form and self.form.delta):
+            return False
+        run = self.resumed_run
+        return bool(run and self.now <= run.at <= datetime.now(self.now.tzinfo))
+
+    @cached_property
+    def resumed_run(self) -> PlannedRun | None:
+        """The run that follows a long pause ending now."""
+        long_ago = self.now - 20 * _YEAR
+        last = PlannedRun(long_ago, long_ago, None)
+        return timetables.next_run(self.timetable, Bounds(catchup=False), last)
+
+    @cached_property
+    def replacement(self) -> fixes.Replacement | None:
+        """A `WallClockTimetable` with the same times and data intervals."""
+        if self.ours:
+            return fixes.restated(self.ours, self.crons)
+        if self.form and self.form.delta:
+            return fixes.for_delta(self.timetable, self.form, self.zone, self._anchor(), self.start)
+        if self.form and self.crons:
+            return fixes.for_crons(self.timetable, self.form, self.zone, self.crons, self.start, self.clashes)
+        return None
+
+    @property
+    def fix(self) -> str | None:
+        return self.replacement.call if self.replacement else None
+
+    @property
+    def schedule(self) -> Schedule | None:
+        if self.ours:
+            return self.ours.schedule
+        return self.replacement.schedule if self.replacement else None
+
+    @cached_property
+    def clashes(self) -> list[Clash]:
+        """Where a stock cron line meets a clock change. A `Schedule` has `gap` and `fold` for that."""
+        return [] if self.ours else crons.clashes(self.timetable, self.crons, self.changes)
+
+    @cached_property
+    def upcoming(self) -> PlannedRun | None:
+        return next(self.runs_from(self.start), None)
+
+    def runs_from(self, start: datetime) -> Iterator[PlannedRun]:
+        if self.crons and self.schedule and not self.ours:  # far quicker than asking croniter
+            return timetables.schedule_runs(self.schedule, start, Bounds(latest=self.bounds.latest))
+        return timetables.runs_from(self.timetable, start, self.bounds)
+
+    def _anchor(self) -> datetime:
+        """One of a delta timetable's times; failing that, the time that its author seems to have meant."""
+        earliest = None if self.moving_start_date else self.bounds.earliest
+        if self.upcoming and not self.starts_when_unpaused and not self.upcoming.at.microsecond:
+            return self.upcoming.at
+        midnight = self.now.astimezone(self.zone).replace(hour=0, minute=0, second=0)
+        return timetables.utc(earliest or midnight).replace(microsecond=0)

@@ -1,0 +1,56 @@
+"""The preview of a DAG, whatever its timetable."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timezone, tzinfo
+from typing import Any
+
+from airflow_wallclock.compat import timetables
+from airflow_wallclock.compat.timetables import PlannedRun
+from airflow_wallclock.reports.preview import Preview, Span, explain_runs, preview_runs
+from airflow_wallclock.reports.wording import clock_change, moment
+from airflow_wallclock.schedule.clock import clock_for
+from airflow_wallclock.timetable import wallclock_of
+
+
+def preview_dag(dag: Any, span: Span) -> Preview:
+    timetable = timetables.time_part(dag.timetable)
+    zone = timetables.zone_of(timetable, dag.timezone)
+    if not timetables.follows_the_clock(timetable):
+        return Preview(
+            dag.dag_id, dag.dag_id, timetable.description, zone, [], ["The clock does not start this DAG."]
+        )
+
+    span = span.on_clock(zone)
+    bounds = timetables.bounds_of(dag)
+    planned = timetables.runs_from(timetable, span.start, bounds)
+    if ours := wallclock_of(timetable):
+        if bounds.earliest and bounds.earliest > span.start:  # no run is absent before the DAG begins
+            span = span._replace(start=timetables.utc(bounds.earliest))
+        return preview_runs(dag.dag_id, ours.schedule, planned, span)
+
+    runs = explain_runs(_with_clock_changes(planned, zone), span, zone, None)
+    description = f"{type(timetable).__name__}, {timetable.summary}"
+    return Preview(dag.dag_id, dag.dag_id, description, zone, runs, _stock_notes(timetable, bounds, zone))
+
+
+def _with_clock_changes(runs: Iterable[PlannedRun], zone: tzinfo) -> Iterator[PlannedRun]:
+    """A stock timetable gives no reasons, so say where the clock changed: that is where its times move."""
+    clock = clock_for(zone)
+    since = None
+    for run in runs:
+        instant = int(run.at.timestamp())
+        changes = clock.changes(since or instant - 3600, instant + 1)
+        yield run._replace(moved=tuple(f"clock change: {clock_change(change)}" for change in changes[-1:]))
+        since = instant + 1
+
+
+def _stock_notes(timetable: Any, bounds: timetables.Bounds, zone: tzinfo) -> list[str]:
+    notes = []
+    first = timetables.next_run(timetable, bounds)
+    if first and first.at <= datetime.now(timezone.utc):
+        what = "catches up on every run from" if bounds.catchup else "at once starts the run of"
+        notes.append(f"Unpaused now for the first time, it {what} {moment(first.at, zone)}.")
+    form = timetables.stock_form(timetable)
+    if form and form.delta and not bounds.catchup:
+        notes.append("Its times can depend on when it is unpaused. These are for unpausing it now.")
+    return notes
