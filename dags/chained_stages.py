@@ -2,11 +2,12 @@
 
 This replaces three DAGs at 11:30, 12:30 and 13:30 that only the clock kept in order: there, a slow or
 failed extract let the transform start on old data. Unpause it at any moment and nothing runs until 11:30.
+The transform also needs a file that arrives by 12:30, so it waits for that time as well as for the extract.
 """
 
 import pendulum
 
-from airflow_wallclock import WallClockTimetable
+from airflow_wallclock import WallClockTimetable, not_before
 
 try:
     from airflow.providers.standard.operators.bash import BashOperator
@@ -26,4 +27,4 @@ with DAG(
     transform = BashOperator(task_id="transform", bash_command="echo transform {{ local_ds() }}")
     publish = BashOperator(task_id="publish", bash_command="echo publish {{ local_ds() }}")
 
-    extract >> transform >> publish
+    extract >> not_before("12:30") >> transform >> publish

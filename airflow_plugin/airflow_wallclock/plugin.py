@@ -2,6 +2,7 @@
 
 from airflow.plugins_manager import AirflowPlugin
 
+from airflow_wallclock.compat.handed_down import store_handed_down_windows
 from airflow_wallclock.macros import MACROS
 from airflow_wallclock.timetable import WallClockTimetable
 from airflow_wallclock.web import registration
@@ -13,3 +14,7 @@ class WallClockPlugin(AirflowPlugin):
     macros = list(MACROS.values())  # noqa: RUF012
     fastapi_apps = registration.FASTAPI_APPS
     external_views = registration.EXTERNAL_VIEWS
+
+    @classmethod
+    def on_load(cls, *args: object, **kwargs: object) -> None:
+        store_handed_down_windows()

@@ -8,6 +8,7 @@ from pluggy import HookimplMarker
 from airflow_wallclock.macro_calls import call_bare_macros
 from airflow_wallclock.macros import MACROS
 
+_OUR_GUARD = "airflow_wallclock.deploys.guard"
 _OUR_TIMETABLE = "airflow_wallclock.timetable"
 
 
@@ -25,6 +26,8 @@ def register(dag: Any) -> None:
     dag.user_defined_macros = {**MACROS, **(dag.user_defined_macros or {})}
     dag.user_defined_filters = {**MACROS, **(dag.user_defined_filters or {})}
     dag.jinja_environment_kwargs = {"finalize": call_bare_macros, **(dag.jinja_environment_kwargs or {})}
+    if guard := sys.modules.get(_OUR_GUARD):
+        guard.cover_later_tasks(dag)
     # Where nothing has imported the timetable, no DAG uses it.
     if (module := sys.modules.get(_OUR_TIMETABLE)) and (timetable := module.wallclock_of(dag.timetable)):
         from airflow_wallclock.binding import bind

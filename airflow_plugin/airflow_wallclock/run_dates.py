@@ -5,6 +5,7 @@ from datetime import datetime, tzinfo
 from functools import cached_property
 from typing import Any
 
+from airflow_wallclock.compat.handed_down import HandedDown, handed_down
 from airflow_wallclock.compat.neighbours import stock_neighbour
 from airflow_wallclock.compat.timetables import time_part, zone_of
 from airflow_wallclock.moments import utc
@@ -15,27 +16,39 @@ from airflow_wallclock.timetable import wallclock_of
 
 
 class RunDates:
-    """`context` is empty outside a task. Datetimes are plain ones in `zone`."""
+    """`context` is empty outside a task. Datetimes are plain ones in `zone`.
+
+    A run that `chain_dags` started has its controller's dates, zone and schedule.
+    """
 
     def __init__(self, context: Mapping[str, Any]) -> None:
         self._context = context
         self._dag = context.get("dag")
         ours = self._dag and wallclock_of(self._dag.timetable)
         self.schedule: Schedule | None = ours.schedule if ours else None
+        self._handed = handed_down(context.get("dag_run"))
+        if self._handed and self._handed.schedule:
+            self.schedule = Schedule.deserialize(self._handed.schedule)
 
     @property
     def zone(self) -> tzinfo:
         """The timetable's, else the DAG's, else Airflow's default."""
+        if self._handed:
+            return zone_named(self._handed.zone)
         return self.schedule.zone if self.schedule else self._stock_zone
 
     @property
     def is_manual(self) -> bool:
         """Whether it has no declared time: someone, or an asset, triggered it."""
+        if self._handed:
+            return self._handed.is_manual
         return self._run.run_type not in ("scheduled", "backfill")
 
     @property
     def window(self) -> tuple[datetime, datetime]:
         """The data interval. A run that has none gets that of a manual run at the same time."""
+        if self._handed:
+            return self.localise(self._handed.start), self.localise(self._handed.end)
         start, end = self._run.data_interval_start, self._run.data_interval_end
         if start is None or end is None:
             start, end = self._timetable.infer_manual_data_interval(
@@ -45,6 +58,8 @@ class RunDates:
 
     @property
     def scheduled_at(self) -> datetime:
+        if self._handed:
+            return self.localise(self._handed.scheduled_at)
         if self.is_manual:
             return self.localise(self._triggered)
         start, end = self.window
@@ -69,6 +84,11 @@ class RunDates:
         else:
             slot = slots.first_starting_from(start // 1 + 1)
         return slot and datetime.fromtimestamp(slot.start, self.zone)
+
+    def for_child(self) -> HandedDown:
+        zone = name_of(self.zone).removeprefix("UTC") or "UTC"  # a fixed offset is named "UTC+08:00"
+        schedule = self.schedule.serialize() if self.schedule else None
+        return HandedDown(zone, schedule, self.is_manual, self.scheduled_at, *self.window)
 
     def localise(self, moment: datetime) -> datetime:
         return datetime.fromtimestamp(moment.timestamp(), self.zone)

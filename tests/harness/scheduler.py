@@ -204,11 +204,11 @@ class Scheduler:
             for dag_id in dag_ids:
                 session.get(DagModel, dag_id).is_paused = paused
 
-    def trigger(self, dag_id="dag", *, logical_date="now"):
+    def trigger(self, dag_id="dag", *, logical_date="now", **options):
         """Trigger a manual run. `logical_date=None` gives Airflow 3's run without dates."""
         if logical_date:
             logical_date = self.instant(self.now if logical_date == "now" else logical_date)
-        run_id = release.trigger(dag_id, logical_date)
+        run_id = release.trigger(dag_id, logical_date, **options)
         return next(run for run in self.runs(dag_id) if run.run_id == run_id)
 
     def set_task_state(self, run, task_id, state):

@@ -26,8 +26,8 @@ def load(path):
     return DagBag(str(path), include_examples=False)
 
 
-def trigger(dag_id, logical_date):
-    return trigger_dag(dag_id, execution_date=logical_date).run_id
+def trigger(dag_id, logical_date, **options):
+    return trigger_dag(dag_id, execution_date=logical_date, **options).run_id
 
 
 def backfill(dag, first, last):

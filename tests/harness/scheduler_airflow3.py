@@ -64,7 +64,7 @@ def load(path):
     return _call(DagBag, dag_folder=str(path), include_examples=False)
 
 
-def trigger(dag_id, logical_date):
+def trigger(dag_id, logical_date, **options):
     with create_session() as session:
         return trigger_dag(
             dag_id,
@@ -72,6 +72,7 @@ def trigger(dag_id, logical_date):
             run_after=pendulum.now("UTC"),  # 3.0's default is a plain datetime, on which stock cron fails
             triggered_by=DagRunTriggeredByType.CLI,
             session=session,
+            **options,
         ).run_id
 
 

@@ -1,11 +1,11 @@
 """Live scenarios that mostly wait, run at the same time and reported one by one.
 
-    scenario, as_test = side_by_side()
+scenario, as_test = side_by_side()
 
-    @scenario
-    def it_runs(stack, deploy): ...
+@scenario
+def it_runs(stack, deploy): ...
 
-    test_live = as_test()
+test_live = as_test()
 """
 
 from concurrent.futures import Future

@@ -41,19 +41,29 @@ def guard_deploys(dag: Dag) -> Dag:
 
     Clearing that task accepts the new code for the rest of the run.
     """
-    _guard(dag)
-    return dag
-
-
-def _guard(dag: Any) -> None:
-    """Can be repeated: the DAG policy does so for tasks and edges added after the user's call."""
     if not isinstance(dag, DAG):
         raise TypeError(
             f"guard_deploys needs a DAG, not {dag!r}. Write `with DAG(...) as dag:` and guard_deploys(dag),"
             " or, for a @dag function, guard_deploys(my_dag())."
         )
-    if not isinstance(dag.task_dict.get(START), DeployGuardStart):
+    if not _is_guarded(dag):
         _add_own_tasks(dag)
+    _cover_tasks(dag)
+    guarded: Dag = dag
+    return guarded
+
+
+def cover_later_tasks(dag: Any) -> None:
+    """For the DAG policy, which comes after the tasks and edges that follow the call to `guard_deploys`."""
+    if _is_guarded(dag):
+        _cover_tasks(dag)
+
+
+def _is_guarded(dag: Any) -> bool:
+    return isinstance(dag.task_dict.get(START), DeployGuardStart)
+
+
+def _cover_tasks(dag: Any) -> None:
     start, end = dag.task_dict[START], dag.task_dict[END]
     tasks = [task for task in dag.tasks if task.task_id not in (START, END)]
     for task in tasks:

@@ -1,0 +1,61 @@
+"""`not_before`: a task that ends at a time of day."""
+
+from datetime import datetime, time, timezone
+from typing import Any
+
+from airflow_wallclock.compat.operators import AirflowRescheduleException, BaseSensorOperator
+from airflow_wallclock.run_dates import RunDates
+from airflow_wallclock.schedule import Schedule
+from airflow_wallclock.schedule.clock import Clock, clock_for
+from airflow_wallclock.schedule.dates import read_time, time_text
+from airflow_wallclock.schedule.days import DAY
+
+
+def not_before(at: str | time, **arguments: Any) -> Any:
+    """A task that holds what follows it until this time on the run's day, in the timetable's zone.
+
+    A time earlier than the run's own means the next day. `arguments` go to the task.
+    """
+    text = time_text(read_time(at, "not_before"))
+    return NotBefore(at=text, **{"task_id": f"not_before_{text.replace(':', '_')}", **arguments})
+
+
+class NotBefore(BaseSensorOperator):  # type: ignore[misc]
+    """Hands its wait to the scheduler, so it needs neither a worker slot nor a triggerer."""
+
+    def __init__(self, *, at: str, **arguments: Any) -> None:
+        super().__init__(**{**arguments, "mode": "reschedule"})
+        self.at = at
+
+    def execute(self, context: Any) -> None:
+        dates = RunDates(context)
+        if dates.is_manual:
+            self.log.info("A manual run does not wait for %s.", self.at)
+            return
+        clock = clock_for(dates.zone)
+        release = _release(
+            clock, dates.schedule, int(dates.scheduled_at.timestamp()), read_time(self.at, "at")
+        )
+        self.log.info("Not before %s.", clock.local(release).isoformat())
+        if datetime.now(timezone.utc).timestamp() < release:
+            raise AirflowRescheduleException(datetime.fromtimestamp(release, timezone.utc))
+
+
+def _release(clock: Clock, schedule: Schedule | None, declared: int, seconds: int) -> int:
+    """The instant, from the declared one on, at which the clock comes to `seconds` after midnight."""
+    own = _wall_as_written(clock, schedule, declared)
+    wall = own + (seconds - own) % DAY
+    first = clock.instant(wall)
+    return first if first >= declared else clock.instant(wall, fold="second")
+
+
+def _wall_as_written(clock: Clock, schedule: Schedule | None, declared: int) -> int:
+    """A 02:30 run that a clock change moved to 03:30 must not take 03:00 for tomorrow's."""
+    if schedule:
+        walls = [wall for wall, _, _ in schedule.slots.timeline.origins(declared)]
+        return min(walls, default=clock.wall(declared))
+    # A stock timetable does not say what it moved, so any run that it may have moved counts as such.
+    for at, before, after in clock.changes(declared - DAY, declared + 1):
+        if declared < at + after - before:
+            return declared + before
+    return clock.wall(declared)
