@@ -1,11 +1,13 @@
 """What the policy does for a DAG on our timetable: fit its dates to its windows, and warn of traps."""
 
 import warnings
+from collections.abc import Callable
 from copy import copy
 from datetime import date, datetime
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
+from airflow_wallclock.compat.timetables import bounds_of
 from airflow_wallclock.moments import utc
 from airflow_wallclock.schedule.days import DAY
 from airflow_wallclock.schedule.slots import Slots
@@ -26,10 +28,17 @@ def bind(dag: Any, timetable: WallClockTimetable) -> None:
         return
     dag.user_defined_macros[_MARK] = True
     slots = timetable.schedule.slots
+    end_date = None
     if slots.spec.covers:
-        _move_dates(dag, slots)
-    if dag.catchup and timetable.max_delay:
-        _replace_timetable(dag, timetable, timetable.with_catchup())
+        end_date = bounds_of(dag).latest
+        _move_dates(dag, "start_date", slots.earliest_start_within)
+        # The last end date stays, and the timetable keeps to it. Moved, it would empty later manual runs.
+        last = end_date and end_date.timestamp()
+        _move_dates(dag, "end_date", lambda end: end if end == last else slots.latest_start_within(end))
+    ignores_max_delay = bool(dag.catchup and timetable.max_delay)
+    if end_date or ignores_max_delay:
+        _replace_timetable(dag, timetable, timetable.for_dag(catchup=ignores_max_delay, end_date=end_date))
+    if ignores_max_delay:
         _warn(dag, "max_delay has no effect, since with catchup=True every declared time runs.")
     if notice := timetable.schedule.calendar.ending_notice(date.today()):
         _warn(dag, notice)
@@ -38,29 +47,15 @@ def bind(dag: Any, timetable: WallClockTimetable) -> None:
         _warn(dag, f"{{{{ {name} }}}} is a UTC date: {example}. Write {{{{ local_{name}() }}}}.")
 
 
-def _move_dates(dag: Any, slots: Slots) -> None:
+def _move_dates(dag: Any, name: str, to_logical_date: Callable[[float], float]) -> None:
     """Users bound the declared times. Airflow compares the same dates with logical dates, and drops tasks."""
-    defaults = dict(dag.default_args)
-    for name, bound in (("start_date", _earliest_logical_date), ("end_date", _latest_logical_date)):
-        move = cache(partial(bound, slots))
-        for holder in (dag, *dag.tasks):
-            if declared := getattr(holder, name):
-                setattr(holder, name, utc(move(declared.timestamp())))
-        if isinstance(declared := defaults.get(name), datetime):
-            defaults[name] = utc(move(declared.timestamp()))
-    dag.default_args = defaults
+    moved = cache(lambda declared: utc(to_logical_date(declared)))
+    for holder in (dag, *dag.tasks):
+        if declared := getattr(holder, name):
+            setattr(holder, name, moved(declared.timestamp()))
+    if isinstance(declared := dag.default_args.get(name), datetime):
+        dag.default_args = {**dag.default_args, name: moved(declared.timestamp())}
     getattr(dag, "__dict__", {}).pop("_time_restriction", None)
-
-
-def _earliest_logical_date(slots: Slots, start_date: float) -> float:
-    first = slots.at_or_after(start_date)
-    return min(first.start, start_date) if first else start_date
-
-
-def _latest_logical_date(slots: Slots, end_date: float) -> float:
-    """As late as keeps the next run out, so that manual runs keep their tasks for as long as they can."""
-    first_too_late = slots.after(end_date)
-    return min(first_too_late.start - 1, end_date) if first_too_late else end_date
 
 
 def _replace_timetable(dag: Any, old: WallClockTimetable, new: WallClockTimetable) -> None:
@@ -84,4 +79,4 @@ def _date_that_differs(slots: Slots) -> str | None:
 
 
 def _warn(dag: Any, message: str) -> None:
-    warnings.warn_explicit(f"DAG {dag.dag_id!r}: {message}", WallClockWarning, dag.fileloc, lineno=1)
+    warnings.warn_explicit(f"DAG {dag.dag_id!r}: {message}", WallClockWarning, dag.fileloc, lineno=0)

@@ -113,6 +113,6 @@ class RunDates:
 
     @property
     def _triggered(self) -> datetime:
-        # Airflow 2 has no run_after; there the logical date is the trigger time, unless someone chose another.
+        # Airflow 2 has no run_after; there the logical date is the trigger time, unless one was chosen.
         moment: datetime = getattr(self._run, "run_after", None) or self._run.logical_date
         return moment

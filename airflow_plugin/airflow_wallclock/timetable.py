@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import logging
 from copy import copy
-from datetime import date, timedelta, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from functools import cache, cached_property
 from textwrap import shorten
 from time import time
@@ -53,15 +53,17 @@ class WallClockTimetable(Timetable):
         from airflow_wallclock.schedule import Schedule
         from airflow_wallclock.schedule.refusals import refuse_windows_that_start_late
 
-        self._adopt(Schedule(at, timezone=timezone, **arguments), missed, max_delay, catchup=False)
+        self._adopt(Schedule(at, timezone=timezone, **arguments), missed, max_delay, {})
         refuse_windows_that_start_late(self.schedule.slots.spec)
 
-    def _adopt(self, schedule: Schedule, missed: object, max_delay: object, *, catchup: bool) -> None:
+    def _adopt(self, schedule: Schedule, missed: object, max_delay: object, of_dag: dict[str, Any]) -> None:
         from airflow_wallclock.schedule.due import Dispatcher
 
         self.schedule = schedule
         self._dispatcher = Dispatcher(schedule.slots, missed, max_delay)
-        self._catchup = catchup
+        self._of_dag = {name: of_dag[name] for name in ("catchup", "end_date") if of_dag.get(name)}
+        end_date = self._of_dag.get("end_date")
+        self._end_date = end_date and datetime.fromisoformat(end_date).timestamp()
 
     @property
     def missed(self) -> str:
@@ -72,11 +74,17 @@ class WallClockTimetable(Timetable):
         seconds = self._dispatcher.max_delay
         return None if seconds is None else timedelta(seconds=seconds)
 
-    def with_catchup(self) -> WallClockTimetable:
-        """A copy that knows its DAG catches up. Airflow does not say so when it creates a run."""
+    def for_dag(self, *, catchup: bool, end_date: datetime | None) -> WallClockTimetable:
+        """A copy that knows two things about its DAG which Airflow does not pass on when they matter."""
         bound = copy(self)
-        bound._catchup = True
+        of_dag = {"catchup": catchup, "end_date": end_date and utc(end_date.timestamp()).isoformat()}
+        bound._adopt(self.schedule, self.missed, self.max_delay, of_dag)
         return bound
+
+    def latest_logical_date(self, latest: datetime) -> float:
+        """The DAG's own end date bounds declared times; any other, such as a backfill's, logical dates."""
+        bound = latest.timestamp()
+        return self.schedule.slots.latest_start_within(bound) if bound == self._end_date else bound
 
     @cached_property
     def summary(self) -> str:
@@ -95,8 +103,7 @@ class WallClockTimetable(Timetable):
         return str(self.schedule)
 
     def serialize(self) -> dict[str, Any]:
-        stored = self.schedule.serialize() | self._dispatcher.arguments()
-        return stored | {"catchup": True} if self._catchup else stored
+        return self.schedule.serialize() | self._dispatcher.arguments() | self._of_dag
 
     @classmethod
     def deserialize(cls, data: dict[str, Any]) -> WallClockTimetable:
@@ -106,7 +113,7 @@ class WallClockTimetable(Timetable):
             from airflow_wallclock.schedule import Schedule
 
             timetable, schedule = cls.__new__(cls), Schedule.deserialize(data)
-            timetable._adopt(schedule, data.get("missed"), data.get("max_delay"), catchup="catchup" in data)
+            timetable._adopt(schedule, data.get("missed"), data.get("max_delay"), data)
             if len(_remembered) >= _MOST_REMEMBERED:
                 _remembered.clear()
             _remembered[key] = timetable
@@ -123,7 +130,7 @@ class WallClockTimetable(Timetable):
             last = interval and (interval[0].timestamp(), interval[1].timestamp())
         if not row and not catchup:
             _say_that_records_are_missing()
-        bounds = earliest and earliest.timestamp(), latest and latest.timestamp(), catchup
+        bounds = earliest and earliest.timestamp(), latest and self.latest_logical_date(latest), catchup
         if (due := self._dispatcher.next_due(last, bounds, time(), row)) is None:
             return None
         at, start, end = due
@@ -148,7 +155,7 @@ class WallClockTimetable(Timetable):
         if creation := find_creation():
             if creation.is_taken(run_id, declared):
                 run_id = second_run_id(run_id, data_interval.start)
-            if at is not None and not self._catchup and self._dispatcher.is_stale(at, time()):
+            if at is not None and "catchup" not in self._of_dag and self._dispatcher.is_stale(at, time()):
                 creation.drop(run_id, f"It would start more than max_delay ({self.max_delay}) late.")
         return run_id
 

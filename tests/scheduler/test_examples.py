@@ -1,5 +1,6 @@
 """The DAGs in dags/, each in the situation that it was written for."""
 
+import runpy
 import warnings
 
 import pytest
@@ -16,12 +17,12 @@ def test_every_example_loads_without_an_error_or_a_warning_of_ours(scheduler):
         assert scheduler.dag_ids() > known, f"{example.name} holds no DAG"
     assert [warning for dag_id in scheduler.dag_ids() for warning in scheduler.dag_warnings(dag_id)] == []
 
-    # Airflow's parser swallows warnings, so load each file and apply the policy without it.
+    # Airflow's parser swallows a file's warnings, so run each file by itself too.
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
+        scheduler.parse()
         for example in examples:
-            for dag in scheduler.import_file(example):
-                scheduler.apply_policy(dag)
+            runpy.run_path(str(example))
     ours = [w for w in caught if str(EXAMPLES) in w.filename or "airflow_wallclock" in w.filename]
     assert [f"{w.filename}: {w.message}" for w in ours] == []
 

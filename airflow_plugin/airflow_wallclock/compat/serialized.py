@@ -3,7 +3,7 @@
 import json
 import zlib
 from datetime import datetime, tzinfo
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from airflow.configuration import conf
 from airflow.timetables.base import TimeRestriction, Timetable
 
 from airflow_wallclock.compat import AIRFLOW
+from airflow_wallclock.compat.timetables import logical_end
 
 
 class Scheduling(NamedTuple):
@@ -19,6 +20,7 @@ class Scheduling(NamedTuple):
     restriction: TimeRestriction
     timezone: tzinfo  # the DAG's, which need not be the timetable's
     depends_on_past: bool  # true of any of its tasks
+    starts_paused: bool
 
 
 def unpack(data: Any, compressed: bytes | None) -> dict[str, Any]:
@@ -44,12 +46,17 @@ def read_scheduling(dag: dict[str, Any]) -> Scheduling:
     starts = [part["start_date"] for part in (dag, *tasks) if part.get("start_date")]
     ends = [task.get("end_date") or dag.get("end_date") for task in tasks]
     end = max([*ends, dag.get("end_date") or 0]) if ends and all(ends) else dag.get("end_date")
-    catchup = dag.get("catchup", AIRFLOW < (3,) and conf.getboolean("scheduler", "catchup_by_default"))
+    catchup = dag.get("catchup", AIRFLOW < (3,) and _option("scheduler", "catchup_by_default"))
+    starts_paused = dag.get("is_paused_upon_creation")
+    timetable = _timetable(timetable_text(dag))
+    if latest := _instant(end):
+        end = logical_end(timetable, latest).timestamp()
     return Scheduling(
-        timetable=_timetable(timetable_text(dag)),
+        timetable=timetable,
         restriction=TimeRestriction(_instant(min(starts, default=None)), _instant(end), catchup),
         timezone=_zone(dag["timezone"]),
         depends_on_past=any(task.get("partial_kwargs", task).get("depends_on_past") for task in tasks),
+        starts_paused=_option("core", "dags_are_paused_at_creation") if starts_paused is None else starts_paused,
     )
 
 
@@ -64,6 +71,11 @@ def _timetable(text: str) -> Any:
         return decode(stored["timetable"])
     interval = module.BaseSerialization.deserialize(stored["schedule_interval"])
     return import_module("airflow.models.dag").create_timetable(interval, _zone(stored["timezone"]))
+
+
+@cache
+def _option(section: str, name: str) -> bool:
+    return conf.getboolean(section, name)
 
 
 def _zone(stored: str | int) -> tzinfo:

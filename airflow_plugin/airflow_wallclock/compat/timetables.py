@@ -65,7 +65,14 @@ def bounds_of(dag: Any) -> Bounds:
     starts = [each.start_date for each in (dag, *dag.tasks) if each.start_date]
     ends = [task.end_date for task in dag.tasks]
     latest = max(filter(None, (dag.end_date, *ends)), default=None) if all(ends) else dag.end_date
-    return Bounds(min(starts, default=None), latest, bool(dag.catchup))
+    latest = latest and logical_end(dag.timetable, latest)
+    return Bounds(min(map(utc, starts), default=None), latest, bool(dag.catchup))
+
+
+def logical_end(timetable: Any, end_date: datetime) -> datetime:
+    """The bound on logical dates that a DAG's end date makes. On our timetable it bounds declared times."""
+    ours = wallclock_of(timetable)
+    return datetime.fromtimestamp(ours.latest_logical_date(end_date), timezone.utc) if ours else utc(end_date)
 
 
 def time_part(timetable: Any) -> Any:

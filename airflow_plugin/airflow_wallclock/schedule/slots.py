@@ -73,6 +73,16 @@ class Slots:
         following = self._first_past(instant, 1)
         return self.before(following.at) if following else self.before(LATEST)
 
+    def earliest_start_within(self, first_at: float) -> float:
+        """A bound on window starts that lets in just the runs declared from `first_at` on."""
+        first = self.at_or_after(first_at)
+        return min(first.start, first_at) if first else first_at
+
+    def latest_start_within(self, last_at: float) -> float:
+        """A bound on window starts that lets in just the runs declared up to `last_at`."""
+        first_too_late = self.after(last_at)
+        return min(first_too_late.start - 1, last_at) if first_too_late else last_at
+
     def manual_window(self, instant: float) -> tuple[float, float]:
         covers = self.spec.covers
         if isinstance(covers, Periods):
