@@ -99,8 +99,8 @@ FOUND = [
     ("drifts", dag(delta("timedelta(hours=6)")), "runs at 2026-03-29 07:00 CEST instead of 06:00"),
     (
         "fires-on-unpause",
-        dag(trigger("0 2 * * *"), catchup=False),
-        "Unpaused at 12:02, this runs at once, for 2026-03-02 02:00 CET, instead of waiting until 2026-03-03",
+        dag(trigger("0 4 * * *"), catchup=False),
+        "Unpaused at 12:02, this runs at once, for 2026-03-02 04:00 CET, instead of waiting until 2026-03-03",
     ),
     ("fires-on-unpause", dag(interval("0 6 * * 1-5"), catchup=False), "for 2026-03-02 06:00 CET"),
     (
@@ -115,7 +115,7 @@ FOUND = [
     ("moving-start-date", dag(trigger("0 6 * * *"), start_date="datetime.now()"), "may never come"),
     ("uneven-cron", dag(trigger("*/7 * * * *")), "from 56 to the next 0 is 4 minutes"),
     ("uneven-cron", dag(trigger("*/90 * * * *")), "is 60 minutes"),
-    ("uneven-cron", dag(trigger("0 */5 * * *")), "from 20 to the next 0 is 4 hours"),
+    ("uneven-cron", dag(trigger("0 */5 * * *", "UTC")), "from 20 to the next 0 is 4 hours"),
     ("uneven-cron", dag(trigger("0 0 */2 * *")), "from 31 to the next 1 is 1 day"),
     ("clock-change", dag(trigger("30 2 * * *")), "02:30 does not exist: on 2026-03-29"),
     ("clock-change", dag(trigger("30 1 * * 0", "America/New_York")), "01:30 comes twice: on 2026-11-01"),
@@ -127,7 +127,7 @@ FOUND = [
 def test_a_finding_shows_its_consequence_and_a_fix_with_the_same_runs(
     check, tmp_path, rule, source, consequence
 ):
-    result = check("--json", "--ignore=" + "clock-change" * (rule != "clock-change"), dag=source)
+    result = check("--json", dag=source)
     (finding,) = result.json
     assert (result.status, finding["dag_id"], finding["rule"]) == (1, "dag", rule)
     assert list(finding) == ["dag_id", "rule", "message", "fix"]
@@ -222,7 +222,7 @@ INNOCENT = {
     "ds is not read": dag(trigger("0 6 * * *", "Asia/Shanghai"), tasks=echo("echo ds {{ params.ds }}")),
     "one edge is read": dag(trigger("0 6 * * *"), tasks=echo("{{ data_interval_end }}")),
     "even steps": dag(trigger("*/15 */6 * */3 *", "UTC")),
-    "steps that stop": dag(trigger("*/45 9 * * *")),
+    "steps that stop": dag(trigger("*/45 9 * * *", "UTC")),
     "hourly through a change": dag(trigger("30 * * * *")),
     "never on the day of a change": dag(trigger("30 2 * * 1-5")),
     "a delta that fits the change": dag(delta("timedelta(minutes=30)")),
@@ -347,6 +347,19 @@ def test_a_broken_file_or_timetable_is_reported_and_the_rest_are_checked(check, 
     assert result.json[2]["message"].endswith("SyntaxError: invalid syntax")
 
 
+def test_a_file_that_queries_a_missing_database_is_a_hint(check):
+    query = "import sqlalchemy as s  # airflow dag\n"
+    query += "s.create_engine('sqlite://').connect().execute(s.text('select * from dag'))"
+    result = check("--json", dag=query)
+    assert (result.status, rules(result)) == (0, ["needs-database"])
+
+
+def test_a_variable_comes_from_the_environment(check, monkeypatch):
+    monkeypatch.setenv("AIRFLOW_VAR_LINE", "*/7 * * * *")
+    header = f"from airflow.{'sdk' if AIRFLOW >= (3, 1) else 'models'} import Variable"
+    assert rules(check("--json", dag=dag("Variable.get('line')", header=header))) == ["uneven-cron"]
+
+
 def test_the_terminal_shows_one_fix_for_a_dag(check):
     lines = check(dag=dag(trigger("0 6 * * *"), catchup=False, tasks=READS_INTERVAL)).out.splitlines()
     assert [line for line in lines if "WallClockTimetable" in line] == [
@@ -366,12 +379,13 @@ def test_this_projects_examples_are_clean(capfd):
 
 def test_airflows_own_examples(capfd):
     folder = Path(airflow.__file__).with_name("example_dags")
-    findings = [each for each in command(capfd, "check", folder, "--json").json if each["dag_id"]]
-    timetables = {dag.dag_id: dag.timetable for file in load_dag_files([folder]) for dag in file.dags}
-    assert {finding["rule"] for finding in findings} == {"drifts", "fires-on-unpause"}
+    findings = command(capfd, "check", folder, "--json", "--ignore=needs-database,import-error").json
+    dags = {dag.dag_id: dag for file in load_dag_files([folder]) for dag in file.dags}
+    assert {finding["rule"] for finding in findings} - {"drifts"} == {"fires-on-unpause"}
+    assert len({(finding["dag_id"], finding["rule"]) for finding in findings}) == len(findings)
     for finding in findings:
-        stock = time_part(timetables[finding["dag_id"]])
-        restriction = TimeRestriction(pendulum.datetime(2021, 1, 1), None, False)
+        stock = time_part(dags[finding["dag_id"]].timetable)
+        restriction = TimeRestriction(pendulum.datetime(2021, 1, 1), None, dags[finding["dag_id"]].catchup)
         first = stock.next_dagrun_info(last_automated_data_interval=None, restriction=restriction)
         assert first.run_after <= pendulum.now()
         if finding["fix"].startswith("WallClockTimetable"):

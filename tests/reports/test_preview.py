@@ -145,7 +145,7 @@ def test_html_holds_the_runs(preview, tmp_path):
 
 def test_flags_import_no_airflow(tmp_path):
     words = ["preview", *shlex.split(SALES), "--json", "--ics", str(tmp_path / "a.ics")]
-    script = f"import sys; from airflow_wallclock.cli import main; main({words}); sys.exit('airflow' in sys.modules)"
+    script = f"import sys, airflow_wallclock.cli as c; c.main({words}); sys.exit('airflow' in sys.modules)"
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     assert len(json.loads(finished.stdout)) == 10
 

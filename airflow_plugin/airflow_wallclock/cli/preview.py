@@ -94,7 +94,7 @@ def run(arguments: argparse.Namespace) -> int:
     source = Schedule(**flags) if flags else _load(arguments.paths, arguments.dag, failures)
     # The page works out its own runs, in bulk.
     page_only = arguments.html and not (arguments.json or arguments.ics)
-    listed = span._replace(count=span.count or 1) if page_only else span
+    listed = span._replace(limit=span.limit or 1) if page_only else span
     if isinstance(source, Schedule):
         previews = [preview_schedule(source, listed)]
     else:
@@ -144,7 +144,8 @@ def _refuse_conflicts(arguments: argparse.Namespace, flags: dict[str, Any]) -> N
     if flags and arguments.paths:
         flag = next(iter(flags)).replace("_", "-")
         raise UsageError(
-            f"{arguments.paths[0]} is taken for a DAG file, and --{flag} describes a schedule of its own; give one of them, and quote values that have spaces"
+            f"{arguments.paths[0]} is taken for a DAG file, and --{flag} describes a schedule of its own;"
+            " give one of them, and quote values that have spaces"
         )
     if not flags and not arguments.paths:
         raise UsageError("give a DAG file, a folder, or a schedule such as --at 06:00 --timezone UTC")

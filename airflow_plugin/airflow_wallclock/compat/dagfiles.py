@@ -30,6 +30,11 @@ class DagFile:
         """Empty for a zip file."""
         return decode_source(self.path.read_bytes()) if self.path.suffix == ".py" else ""
 
+    @property
+    def lacks_database(self) -> bool:
+        """Airflow 2 itself queries its tables to build a sub-DAG, or a schedule on a dataset alias."""
+        return not self.dags and "(sqlite3.OperationalError) no such table" in (self.error or "")
+
     def catchup_is_default(self) -> bool:
         """Whether its DAGs catch up without the file saying so."""
         return conf.getboolean("scheduler", "catchup_by_default") and "catchup" not in (
@@ -46,8 +51,12 @@ def load_dag_files(paths: Sequence[Path], progress: Progress = iter) -> Iterator
         files = sorted({file for path in paths for file in _files(path.resolve())})
         bag = _empty_bag()
         safe_mode = conf.getboolean("core", "dag_discovery_safe_mode")
+        seen: set[str] = set()
         for file in progress(files):
-            dags, error = _load(bag, file, safe_mode)
+            found, error = _load(bag, file, safe_mode)
+            # One file may import another's DAG, or hold one under two names.
+            dags = list({dag.dag_id: dag for dag in found if dag.dag_id not in seen}.values())
+            seen.update(dag.dag_id for dag in dags)
             if dags or error:
                 yield DagFile(Path(file), dags, error)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone, tzinfo
 from itertools import dropwhile, takewhile
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import pendulum
 from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction
@@ -15,7 +15,7 @@ from airflow_wallclock.schedule.zones import name_of, zone_named
 from airflow_wallclock.timetable import wallclock_of
 
 Window = tuple[datetime, datetime]
-Delta = timedelta | relativedelta
+Delta: TypeAlias = timedelta | relativedelta
 
 _TICK = timedelta(microseconds=1)
 # By exact class: a subclass may mean something else by the same fields.
@@ -153,9 +153,18 @@ def runs_from(
         return iter(())
     start = utc(start)
     if ours := wallclock_of(timetable):
-        return schedule_runs(ours.schedule, start, bounds)
+        return schedule_runs(ours.schedule, start, logical_bounds(ours, bounds))
     runs = asked_runs(timetable, bounds._replace(earliest=_ask_from(timetable, start, bounds, last)))
     return dropwhile(lambda run: run.at < start, runs)
+
+
+def logical_bounds(timetable: Any, bounds: Bounds) -> Bounds:
+    """Our timetable reads its DAG's end date as the last declared time, not the last logical date."""
+    if not bounds.latest or not (ours := wallclock_of(timetable)):
+        return bounds
+    return bounds._replace(
+        latest=datetime.fromtimestamp(ours.latest_logical_date(bounds.latest), timezone.utc)
+    )
 
 
 def planned(run: Any) -> PlannedRun:
@@ -165,7 +174,7 @@ def planned(run: Any) -> PlannedRun:
 
 
 def schedule_runs(schedule: Any, start: datetime, bounds: Bounds) -> Iterator[PlannedRun]:
-    """`bounds` apply to logical dates, which is what the policy turns a DAG's dates into."""
+    """`bounds` apply to logical dates."""
     earliest, latest, _ = bounds
     runs = map(planned, schedule.after(max(start, utc(earliest or start)) - _TICK))
     begun = dropwhile(lambda run: earliest and run.logical_date < earliest, runs)

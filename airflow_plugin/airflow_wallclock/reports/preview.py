@@ -33,11 +33,11 @@ class SpanError(ValueError):
 
 
 class Span(NamedTuple):
-    """The first `count` runs from `start` up to `end`. A naive time is on each schedule's own clock."""
+    """The first `limit` runs from `start` up to `end`. A naive time is on each schedule's own clock."""
 
     start: datetime
     end: datetime | None
-    count: int | None
+    limit: int | None
 
     def on_clock(self, zone: tzinfo) -> "Span":
         def instant(value: datetime) -> datetime:
@@ -46,7 +46,7 @@ class Span(NamedTuple):
         start, end = instant(self.start), self.end and instant(self.end)
         if end and end <= start:
             raise SpanError(f"the end, {moment(end, zone)}, is not after the start, {moment(start, zone)}")
-        return Span(start, end, self.count)
+        return Span(start, end, self.limit)
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def preview_schedule(schedule: Schedule, span: Span) -> Preview:
 def preview_runs(dag_id: str | None, schedule: Schedule, runs: Iterable[AnyRun], span: Span) -> Preview:
     shown = explain_runs(runs, span, schedule.zone, schedule)
     absent_after: list[Absence] = []
-    if span.end and len(shown) != span.count:
+    if span.end and len(shown) != span.limit:
         absent_after += schedule.absent(shown[-1].at if shown else span.start, span.end - _TICK)
     last_day = max([datetime.now(schedule.zone).date(), *(run.at.date() for run in shown[-1:])])
     notice = schedule.calendar.ending_notice(last_day)
@@ -102,7 +102,7 @@ def explain_runs(
 ) -> list[PreviewRun]:
     """`runs` begin at the start of `span`, which is in UTC. Only a `Schedule` knows why a run is absent."""
     within = takewhile(lambda run: not span.end or _utc(run.at) < span.end, runs)
-    chosen = list(islice(within, span.count or MOST_RUNS + 1))
+    chosen = list(islice(within, span.limit or MOST_RUNS + 1))
     if len(chosen) > MOST_RUNS:
         raise SpanError(f"that is more than {MOST_RUNS:,} runs, the limit; give an earlier end or a count")
     absences = list(schedule.absent(span.start, chosen[-1].at))[::-1] if schedule and chosen else []

@@ -25,7 +25,7 @@ def preview_dag(dag: Any, span: Span) -> Preview:
     planned = timetables.runs_from(timetable, span.start, bounds)
     if ours := wallclock_of(timetable):
         if bounds.earliest and bounds.earliest > span.start:  # no run is absent before the DAG begins
-            span = span._replace(start=timetables.utc(bounds.earliest))
+            span = span._replace(start=bounds.earliest)
         return preview_runs(dag.dag_id, ours.schedule, planned, span)
 
     runs = explain_runs(_with_clock_changes(planned, zone), span, zone, None)

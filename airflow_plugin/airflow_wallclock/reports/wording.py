@@ -17,4 +17,5 @@ def moment(value: datetime, zone: tzinfo) -> str:
 
 def clock_change(change: Change) -> str:
     old, new = (datetime.fromtimestamp(change.at + offset, timezone.utc) for offset in change[1:])
-    return f"on {old:%Y-%m-%d} the clock goes {'forward' if new > old else 'back'} from {old:%H:%M} to {new:%H:%M}"
+    way = "forward" if new > old else "back"
+    return f"on {old:%Y-%m-%d} the clock goes {way} from {old:%H:%M} to {new:%H:%M}"

@@ -14,7 +14,7 @@ def names_read(dag: Any) -> set[str]:
 def _names_in_callable(task: Any) -> Iterator[str]:
     """Parameters that Airflow fills in, and the keys in `context["ds"]`."""
     given = getattr(task, "partial_kwargs", None) or vars(task)
-    function = inspect.unwrap(given.get("python_callable"))  # type: ignore[arg-type]
+    function = inspect.unwrap(given.get("python_callable"))
     if not inspect.isfunction(function):
         return
     code = function.__code__

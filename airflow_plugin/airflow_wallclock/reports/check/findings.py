@@ -21,9 +21,10 @@ RULES = {
     "staggered": "only the clock orders it after another DAG (a hint)",
     "calendar-ends": "its holiday data ends within 60 days",
     "import-error": "the file fails to import",
+    "needs-database": "the file queries the database as it is imported, so it is unchecked (a hint)",
     "timetable-error": "its timetable raises an exception",
 }
-HINTS = {"staggered"}
+HINTS = {"staggered", "needs-database"}
 
 
 class Problem(NamedTuple):

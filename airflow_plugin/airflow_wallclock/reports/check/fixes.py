@@ -19,7 +19,7 @@ from airflow_wallclock.schedule.days import DAY
 from airflow_wallclock.schedule.durations import short_duration
 from airflow_wallclock.schedule.zones import name_of
 
-# Airflow takes these abbreviations and a Schedule does not. The tz database gives each the rules of this zone.
+# Airflow takes these abbreviations and a Schedule does not. In the tz database, each links to this zone.
 _SAME_CLOCK = {
     "CET": "Europe/Brussels",
     "EET": "Europe/Athens",
@@ -30,7 +30,7 @@ _SAME_CLOCK = {
     "MST": "America/Phoenix",
     "WET": "Europe/Lisbon",
 }
-_NO_ARGUMENTS = ("version", "catchup")
+_NO_ARGUMENTS = ("version", "catchup", "end_date")
 _TIMETABLE_ONLY = ("missed", "max_delay")
 
 

@@ -33,7 +33,7 @@ def _drift_with_unpausing(subject: Subject) -> str | None:
     if not step or not earliest or subject.moving_start_date:
         return None
     resumed = subject.resumed_run.at + step
-    if off_by := (resumed - timetables.utc(earliest)) % step:
+    if off_by := (resumed - earliest) % step:
         return (
             f"Its times depend on when it is unpaused. Counted from start_date it runs at"
             f" {subject.when(resumed - off_by + step)}; after a pause, at {subject.when(resumed)}."
@@ -168,7 +168,7 @@ def uneven_cron(subject: Subject) -> Problem | None:
             return Problem(
                 f'"{cron.text}" does not run every {step} {unit}s: {cron.text.split()[field]} means {listed},'
                 f" and from {values[-1]} to the next {values[0]} is {gap}.",
-                f'For an even pace use every="{step} {unit}s" with an anchor; to keep these times, list them.',
+                f'For an even pace use every="{step} {unit}s" with an anchor; to keep the times, list them.',
                 subject.fix,
             )
     return None

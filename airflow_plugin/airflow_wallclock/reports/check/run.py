@@ -10,6 +10,11 @@ from airflow_wallclock.reports.check.findings import Finding, Ignore, Problem, R
 from airflow_wallclock.reports.check.staggered import Slot, find_staggered, slot_of
 from airflow_wallclock.reports.check.subject import Subject
 
+_IMPORT_REMEDY = (
+    "Repair the file. If it reads a Variable or a Connection as it is imported, supply that in the"
+    " environment, as AIRFLOW_VAR_<NAME> or AIRFLOW_CONN_<NAME>."
+)
+
 
 def check_files(files: Iterable[DagFile], ignores: Sequence[Ignore] = ()) -> Report:
     report = Report()
@@ -26,8 +31,13 @@ def check_files(files: Iterable[DagFile], ignores: Sequence[Ignore] = ()) -> Rep
 
 
 def _check_file(file: DagFile, slots: list[Slot]) -> Iterator[Finding]:
-    if file.error:
-        problem = Problem(f"{file.path} fails to import: {file.error}", "Repair the file, and check again.")
+    if file.lacks_database:
+        consequence = f"{file.path} queries Airflow's database as it is imported, so it was not checked."
+        yield Finding(
+            file.path, None, "needs-database", Problem(consequence, "Run `airflow db migrate` first.")
+        )
+    elif file.error:
+        problem = Problem(f"{file.path} fails to import: {file.error}", _IMPORT_REMEDY)
         yield Finding(file.path, None, "import-error", problem)
     for dag in file.dags:
         try:
@@ -43,8 +53,10 @@ def _check_file(file: DagFile, slots: list[Slot]) -> Iterator[Finding]:
                     yield Finding(file.path, dag.dag_id, name, _placed(found, dag.timetable))
             slots += filter(None, [slot_of(subject)])
         except Exception as error:  # a custom timetable is someone's code
-            consequence = f"Asking for its runs raises {type(error).__name__}: {error}"
-            problem = Problem(consequence, "Repair the timetable: Airflow gives it no runs while it raises.")
+            consequence = (
+                f"It could not be checked: asking for its runs raises {type(error).__name__}: {error}"
+            )
+            problem = Problem(consequence, "Repair the timetable, and check again.")
             yield Finding(file.path, dag.dag_id, "timetable-error", problem)
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from airflow_wallclock.compat.dagfiles import DagFile
+from airflow_wallclock.compat.timetables import utc
 
 _CLOCK_CALLS = ("now", "utcnow", "today", "yesterday", "tomorrow", "days_ago")
 _CLOCK_CALL = re.compile(rf"\b(?:{'|'.join(_CLOCK_CALLS)})\(")
@@ -25,7 +26,7 @@ _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "p
 
 def moving_start_date(dag: Any, file: DagFile, latest: Callable[[datetime], datetime]) -> datetime | None:
     """`latest` gives the latest that a date may have been before the policy saw it."""
-    dates: set[datetime] = {each.start_date for each in (dag, *dag.tasks) if each.start_date}
+    dates = {utc(each.start_date) for each in (dag, *dag.tasks) if each.start_date}
     sources = _with_own_imports(file.source)
     from_clock = _start_date_reads_clock(sources)
     # A date that is written out stands still, whatever the file's other DAGs do.

@@ -26,7 +26,7 @@ class Subject:
         self.bounds = timetables.bounds_of(dag)
         self.ours = wallclock_of(timetable)
         self.form = timetables.stock_form(timetable)
-        self.start = max(now, timetables.utc(self.bounds.earliest or now))
+        self.start = max(now, self.bounds.earliest or now)
 
     def when(self, instant: datetime) -> str:
         return moment(instant, self.zone)
@@ -40,7 +40,7 @@ class Subject:
     @cached_property
     def changes(self) -> list[Change]:
         """The clock changes of the DAG's next year."""
-        end = min(self.start + _YEAR, timetables.utc(self.bounds.latest or self.start + _YEAR))
+        end = min(self.start + _YEAR, self.bounds.latest or self.start + _YEAR)
         return clock_for(self.zone).changes(int(self.start.timestamp()), int(end.timestamp()))
 
     @cached_property

@@ -1,0 +1,76 @@
+"""`check` beside Airflow's own parse of the same folder, each as a whole process."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.commands import COMMAND, measure
+
+SIZES = (100, 1_000)
+LIMIT = 1.5
+ZONES = ("UTC", "Europe/Berlin", "America/New_York", "Asia/Shanghai", "Australia/Sydney")
+PARSE = """
+import sys
+from airflow.dag_processing.dagbag import DagBag
+assert len(DagBag(sys.argv[1]).dags) == int(sys.argv[2])
+"""
+DAG_FILE = """
+from datetime import timedelta
+
+import pendulum
+from airflow.providers.standard.operators.bash import BashOperator
+from airflow.sdk import DAG
+from airflow.timetables.interval import CronDataIntervalTimetable
+
+from airflow_wallclock import WallClockTimetable
+
+ZONE = "{zone}"
+with DAG("job{number}", schedule={schedule}, start_date=pendulum.datetime(2024, 1, 1, tz=ZONE), catchup=False):
+    extract = BashOperator(task_id="extract", bash_command="extract {number} --day {{{{ ds }}}}")
+    load = BashOperator(task_id="load", bash_command="load {number} --to {{{{ data_interval_end }}}}")
+    extract >> load >> BashOperator(task_id="notify", bash_command="notify {number}")
+"""
+
+
+def schedule(number):
+    """No two are alike, so no cache helps; and nine in ten are stock, and get findings and a fix."""
+    hour, minute = divmod(number * 7 % 1440, 60)
+    return [
+        *[f'"{minute} {hour} * * *"'] * 4,
+        f'"{minute} {hour} * * 1-5"',
+        f'"{minute} {hour} 1 * *"',
+        f'"{minute} {hour % 4}-23/5 * * *"',
+        f'CronDataIntervalTimetable("{minute} {hour} * * *", ZONE)',
+        f"timedelta(minutes={number})",
+        f'WallClockTimetable("{hour}:{minute:02}", timezone=ZONE, covers="previous day")',
+    ][number % 10]
+
+
+def write_dags(folder, count):
+    for number in range(count):
+        source = DAG_FILE.format(number=number, zone=ZONES[number // 10 % 5], schedule=schedule(number))
+        (folder / f"job{number}.py").write_text(source)
+
+
+def main():
+    print(f"{'DAGs':>6} {'parse s':>8} {'check s':>8} {'ratio':>6} {'parse MB':>9} {'check MB':>9}")
+    checks = []
+    for count in SIZES:
+        with tempfile.TemporaryDirectory() as home:
+            folder = Path(home, "dags")
+            folder.mkdir()
+            write_dags(folder, count)
+            parse = measure([sys.executable, "-c", PARSE, folder, count], home, repeats=3)
+            check = measure([*COMMAND, "check", folder], home, repeats=3, status=1)
+        checks.append(check)
+        ratio = check.seconds / parse.seconds
+        print(
+            f"{count:>6} {parse.seconds:>8.2f} {check.seconds:>8.2f} {ratio:>6.2f}"
+            f" {parse.megabytes:>9.0f} {check.megabytes:>9.0f}{'  OVER THE LIMIT' * (ratio >= LIMIT)}"
+        )
+    time, memory = (large / small for small, large in zip(*checks, strict=True))
+    print(f"Ten times the DAGs: {time:.1f} times the time, {memory:.1f} times the memory")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""`preview` with flags alone, from the start of the process to its end."""
+
+import shlex
+import tempfile
+
+from benchmarks.commands import COMMAND, measure
+
+LIMIT = 0.3
+QUICK = {
+    "a daily time": "--at 06:00 --timezone Asia/Shanghai --covers 'previous day'",
+    "the same, --json": "--at 06:00 --timezone Asia/Shanghai --covers 'previous day' --json",
+    "a cron line": "--cron '*/5 9-17 * * 1-5' --timezone America/New_York",
+    "a holiday calendar": "--at 18:00 --on 'last business day' --calendar DE --timezone Europe/Berlin",
+    "--ics": "--at 06:00 --timezone Asia/Shanghai --ics",
+}
+LONG = {
+    f"{count:,} runs": f"--every 1m --timezone Europe/Berlin --count {count}" for count in (10_000, 100_000)
+}
+
+
+def main():
+    print(f"{'preview of':<20} {'ms':>6} {'MB':>5}")
+    with tempfile.TemporaryDirectory() as home:
+        for name, flags in (QUICK | LONG).items():
+            cost = measure(
+                [*COMMAND, "preview", *shlex.split(flags)], home, repeats=7 if name in QUICK else 2
+            )
+            is_over = name in QUICK and cost.seconds >= LIMIT
+            print(
+                f"{name:<20} {cost.seconds * 1000:>6.0f} {cost.megabytes:>5.0f}{'  OVER THE LIMIT' * is_over}"
+            )
+
+
+if __name__ == "__main__":
+    main()
