@@ -4,7 +4,7 @@ PYTHON ?= python3
 UV := .venv-uv/bin/uv
 VENV := .venv
 RUN := $(VENV)/bin/python -m
-QUICK := tests --ignore tests/live --ignore tests/packaging
+QUICK := tests --ignore tests/faults --ignore tests/live --ignore tests/packaging
 
 .PHONY: help demo up test test-quick test-packaging test-live test-compose test-versions \
 	test-live-versions lint bench sweep faults scale clean

@@ -13,15 +13,15 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class ProcessTree:
-    def __init__(self, command, *, log, env=None):
+    def __init__(self, command, *, log, **popen_options):
         with open(log, "ab") as output:
             self._leader = subprocess.Popen(
                 command,
-                env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
+                **popen_options,
             )
         self._seen = set()
 
