@@ -1,0 +1,172 @@
+"""Each scheduling call, beside its peers."""
+
+from datetime import datetime, timedelta
+from itertools import islice
+from types import SimpleNamespace
+from zoneinfo import ZoneInfo
+
+import croniter_rs
+import pendulum
+from airflow.sdk import DAG
+from airflow.timetables.base import TimeRestriction
+from airflow.timetables.interval import CronDataIntervalTimetable, DeltaDataIntervalTimetable
+from airflow.timetables.trigger import CronTriggerTimetable
+from airflow_timetables_calendar import CalendarTimetable
+from apscheduler.triggers.cron import CronTrigger
+from cronsim import CronSim
+
+from airflow_wallclock import Schedule, WallClockTimetable, register
+from benchmarks import samples
+from benchmarks.timing import forget, header, micro, row, seconds
+
+START = pendulum.datetime(2020, 1, 1)
+CATCHUP, NO_CATCHUP = TimeRestriction(START, None, True), TimeRestriction(START, None, False)
+STEPS = 200
+
+
+def main():
+    print(f"SEED={samples.SEED}\n")
+    header("Call", "Ours", "Peer", "Its time", "Ratio", "Goal")
+    timetables()
+    stored_forms()
+    rendering()
+    print()
+    header("`Schedule.after`, per run", "Runs", "Ours", "cronsim", "APScheduler", "croniter-rs", "Ratio to fastest")
+    for shape in samples.CRON_SHAPES:
+        for count in (20, 1000):
+            iteration(shape, count)
+
+
+def compare(call, ours, peer_name, peer, goal):
+    row(call, micro(ours), f"`{peer_name}`", micro(peer), f"{peer / ours:.1f}x", f"{goal}x")
+
+
+def ask(timetable, last, restriction):
+    return timetable.next_dagrun_info(last_automated_data_interval=last, restriction=restriction)
+
+
+def walking(build):
+    """Each round starts with no run expanded. Zone changes and holidays, which all DAGs share, stay."""
+
+    def walk(timetables):
+        for timetable in timetables:
+            last = None
+            for _ in range(STEPS):
+                last = ask(timetable, last, CATCHUP).data_interval
+
+    def fresh():
+        forget("slots")
+        return build()
+
+    return seconds(walk, fresh) / len(build()) / STEPS
+
+
+def up_to_date(build):
+    """What each parse asks: the run after the latest one."""
+    questions = []
+    for timetable in build():
+        last = timetable.infer_manual_data_interval(run_after=pendulum.now("UTC"))
+        questions.append((timetable, last))
+    return seconds(lambda: [ask(*each, NO_CATCHUP) for each in questions * 20]) / len(questions) / 20
+
+
+def timetables():
+    lines = samples.crons()
+    daily = samples.crons(8, ["daily"])
+    steps = [(timedelta(minutes=samples.draw.choice([1, 5, 20, 60, 360, 1440])), samples.zone()) for _ in range(16)]
+    places = [("DE", "Europe/Berlin"), ("JP", "Asia/Tokyo"), ("US", "America/Chicago"), ("BR", "America/Bahia")]
+
+    def ours(lines, covers=None):
+        return lambda: [WallClockTimetable(line, timezone=zone, covers=covers) for line, zone in lines]
+
+    def stock(kind, lines):
+        return lambda: [kind(line, timezone=zone) for line, zone in lines]
+
+    pairs = [
+        ("cron", ours(lines), stock(CronTriggerTimetable, lines), 10),
+        ("cron, interval", ours(lines, "interval"), stock(CronDataIntervalTimetable, lines), 10),
+        ("previous day", ours(daily, "previous day"), stock(CronDataIntervalTimetable, daily), 10),
+        (
+            "`every`, interval",
+            lambda: [WallClockTimetable(every=step, timezone=zone, covers="interval") for step, zone in steps],
+            lambda: [DeltaDataIntervalTimetable(step) for step, _ in steps],
+            2,
+        ),
+        (
+            "business days",
+            lambda: [WallClockTimetable("09:00", calendar=code, timezone=zone) for code, zone in places],
+            lambda: [CalendarTimetable(calendar_id=code, hour=9, timezone=zone) for code, zone in places],
+            10,
+        ),
+    ]
+    for name, build, build_peer, goal in pairs:
+        peer_name = type(build_peer()[0]).__name__
+        for situation, measure in (("catching up", walking), ("up to date", up_to_date)):
+            compare(f"Next run, {name}, {situation}", measure(build), peer_name, measure(build_peer), goal)
+
+    def first_question(kind):
+        times = [
+            seconds(lambda _, line=line, zone=zone: ask(kind(line, timezone=zone), None, NO_CATCHUP), forget)
+            for line, zone in lines[::2]
+        ]
+        return sum(times) / len(times)
+
+    cold, peer = first_question(WallClockTimetable), first_question(CronTriggerTimetable)
+    compare("Build and first question, nothing cached", cold, "CronTriggerTimetable", peer, 1)
+
+
+def stored_forms():
+    lines = samples.crons()
+
+    def opening(kind):
+        forms = [kind(line, timezone=zone).serialize() for line, zone in lines] * 20
+        return seconds(lambda: list(map(kind.deserialize, forms))) / len(forms)
+
+    for kind in (CronTriggerTimetable, CronDataIntervalTimetable):
+        compare("`deserialize`, seen before", opening(WallClockTimetable), kind.__name__, opening(kind), 20)
+
+
+def rendering():
+    zone = samples.zone()
+    by_hand = {"by_hand": lambda moment: moment.in_timezone(zone).strftime("%Y-%m-%d %H:%M:%S")}
+
+    def rendered(schedule, name):
+        dag = DAG("bench", schedule=schedule, start_date=START.in_timezone(zone), user_defined_macros=by_hand)
+        register(dag)
+        template = dag.get_template_env().from_string(f"{{{{ {name}(logical_date) }}}}")
+        context = {"dag": dag, "dag_run": SimpleNamespace(), "logical_date": START}
+        return seconds(lambda: [template.render(context) for _ in range(2000)]) / 2000
+
+    for kind, schedule in (("our", WallClockTimetable("06:00", timezone=zone)), ("a stock", "0 6 * * *")):
+        ours, peer = rendered(schedule, "local_dt"), rendered(schedule, "by_hand")
+        compare(f"Rendering `local_dt`, {kind} timetable", ours, "lambda", peer, 1)
+
+
+def iteration(shape, count):
+    """From a schedule that is built, to `count` aware datetimes."""
+    cases = [(line, zone, datetime(2024, 5, 6, tzinfo=ZoneInfo(zone))) for line, zone in samples.crons(6, [shape])]
+
+    def apscheduler(trigger, moment):
+        for _ in range(count):
+            moment = trigger.get_next_fire_time(moment, moment + timedelta(seconds=1))
+
+    def timed(build, walk):
+        def walk_all(built):
+            for each, (_, _, start) in zip(built, cases, strict=True):
+                walk(each, start)
+
+        return seconds(walk_all, lambda: forget("slots") or [build(*case) for case in cases]) / len(cases) / count
+
+    ours = timed(
+        lambda line, zone, _: Schedule(line, timezone=zone),
+        lambda schedule, start: [run.at for run in islice(schedule.after(start), count)],
+    )
+    peers = [
+        timed(lambda line, _, start: CronSim(line, start), lambda runs, _: list(islice(runs, count))),
+        timed(lambda line, zone, _: CronTrigger.from_crontab(line, ZoneInfo(zone)), apscheduler),
+        timed(
+            lambda line, _, start: croniter_rs.croniter(line, start),
+            lambda runs, _: [runs.get_next(datetime) for _ in range(count)],
+        ),
+    ]
+    row(shape, count, micro(ours), *map(micro, peers), f"{min(peers) / ours:.1f}x")
