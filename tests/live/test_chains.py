@@ -61,7 +61,7 @@ def not_before_waits_for_its_time_without_a_slot(stack, deploy):
 @scenario
 def a_chain_goes_in_order_stops_at_a_failure_and_resumes_there(stack, deploy):
     names = ("chain_extract", "chain_transform", "chain_publish")
-    slow = f'BashOperator(task_id="slow", bash_command="sleep 8") >> {SHOW}'
+    slow = f'BashOperator(task_id="slow", bash_command="sleep 18") >> {SHOW}'
     fails_once = """BashOperator(task_id="show", bash_command="test {{ ti.try_number }} = 2 && " + DATES)"""
     children = "".join(map(child, names, (slow, fails_once, SHOW)))
     deploy("chain", children + controller("chain", f'not_before("07:00") >> chain_dags{names}; {SHOW}'))
@@ -130,7 +130,6 @@ def new_york_finds_londons_run_on_both_sides_of_each_clock_change(stack, deploy)
         .replace(", timezone=", f", skip={skip}, timezone=")
         .replace("2024, 1, 1", "2024, 3, 8")
         .replace("catchup=False", "catchup=True, end_date=pendulum.datetime(2024, 4, 2)")
-        .replace('mode="reschedule"', 'mode="reschedule", poke_interval=5')
     )
     deploy("london_prices", source)
     activate(stack, "london_prices")

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from airflow_wallclock import Schedule, chain_dags, latest_run_of, not_before
-from airflow_wallclock.compat.operators import DAG, AirflowRescheduleException
+from airflow_wallclock.compat.operators import DAG, SHORTEST_RESCHEDULE, AirflowRescheduleException
 from airflow_wallclock.run_dates import RunDates
 from tests.harness.scheduler_dags import EXAMPLES, dag_file, moment, wallclock
 
@@ -69,6 +69,12 @@ def test_not_before_passes_at_once_in_a_late_a_backfilled_and_a_manual_run(sched
     (backfilled,) = scheduler.backfill("2026-02-10", "2026-02-11")
 
     assert [held_until(scheduler, run) for run in (run, backfilled, scheduler.trigger())] == [None] * 3
+
+
+def test_not_before_never_comes_back_so_soon_that_airflow_would_fail_it(scheduler):
+    run = first_run_after(scheduler, "2026-03-02", holding(wallclock("11:30"), "11:30:01"))
+
+    assert held_until(scheduler, run) == scheduler.now + timedelta(seconds=SHORTEST_RESCHEDULE)
 
 
 def test_the_chained_example_holds_its_transform_until_half_past_twelve(scheduler):

@@ -11,11 +11,16 @@ from typing import Any
 
 from airflow_wallclock.compat.child_runs import ChildRun, NoSuchDagError, child_run
 from airflow_wallclock.compat.handed_down import RUN_ID_PREFIX
-from airflow_wallclock.compat.operators import AirflowException, AirflowFailException, BaseSensorOperator
+from airflow_wallclock.compat.operators import (
+    SHORTEST_RESCHEDULE,
+    AirflowException,
+    AirflowFailException,
+    BaseSensorOperator,
+)
 from airflow_wallclock.compat.worker import waiting_since
 from airflow_wallclock.run_dates import RunDates
 
-SHORTEST_PAUSE, LONGEST_PAUSE = 5, 60  # seconds between two looks at a child
+LONGEST_PAUSE = 60  # seconds between two looks at a child
 SECONDS_TO_START = 30  # many passes of a scheduler that is known to be alive, since it ran this task
 
 
@@ -73,7 +78,8 @@ class RunDag(BaseSensorOperator):  # type: ignore[misc]
         since = waiting_since(context)
         if self.sets_own_pace:  # a short child is noticed soon, and a long one costs few task starts
             waited = (datetime.now(timezone.utc) - since).total_seconds() if since else 0
-            self.poke_interval = min(max(waited / 10, SHORTEST_PAUSE), LONGEST_PAUSE)
+            self.poke_interval = min(waited / 10, LONGEST_PAUSE)
+        self.poke_interval = max(self.poke_interval, SHORTEST_RESCHEDULE)
         try:
             return self._advance(child, context, is_new_attempt=since is None)
         except NoSuchDagError:

@@ -3,7 +3,11 @@
 from datetime import datetime, time, timezone
 from typing import Any
 
-from airflow_wallclock.compat.operators import AirflowRescheduleException, BaseSensorOperator
+from airflow_wallclock.compat.operators import (
+    SHORTEST_RESCHEDULE,
+    AirflowRescheduleException,
+    BaseSensorOperator,
+)
 from airflow_wallclock.run_dates import RunDates
 from airflow_wallclock.schedule import Schedule
 from airflow_wallclock.schedule.clock import Clock, clock_for
@@ -37,8 +41,9 @@ class NotBefore(BaseSensorOperator):  # type: ignore[misc]
             clock, dates.schedule, int(dates.scheduled_at.timestamp()), read_time(self.at, "at")
         )
         self.log.info("Not before %s.", clock.local(release).isoformat())
-        if datetime.now(timezone.utc).timestamp() < release:
-            raise AirflowRescheduleException(datetime.fromtimestamp(release, timezone.utc))
+        if (now := datetime.now(timezone.utc).timestamp()) < release:
+            wake = max(release, now + SHORTEST_RESCHEDULE)
+            raise AirflowRescheduleException(datetime.fromtimestamp(wake, timezone.utc))
 
 
 def _release(clock: Clock, schedule: Schedule | None, declared: int, seconds: int) -> int:

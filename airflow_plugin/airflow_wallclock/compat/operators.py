@@ -18,6 +18,10 @@ AirflowException: type[Exception] = _exceptions.AirflowException
 AirflowFailException: type[Exception] = _exceptions.AirflowFailException  # fails a task without retries
 AirflowRescheduleException: type[Exception] = _exceptions.AirflowRescheduleException
 
+# Airflow 3 fails a sensor that comes due again before its executor has reported the last look as ended,
+# which can take five seconds on an idle machine.
+SHORTEST_RESCHEDULE = 15 if AIRFLOW >= (3,) else 5
+
 Hook = Callable[[Any], None]
 
 
