@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.commands import COMMAND, measure
+from benchmarks.timing import header, row
 
 SIZES = (100, 1_000)
 LIMIT = 1.5
@@ -25,7 +26,8 @@ from airflow.timetables.interval import CronDataIntervalTimetable
 from airflow_wallclock import WallClockTimetable
 
 ZONE = "{zone}"
-with DAG("job{number}", schedule={schedule}, start_date=pendulum.datetime(2024, 1, 1, tz=ZONE), catchup=False):
+START = pendulum.datetime(2024, 1, 1, tz=ZONE)
+with DAG("job{number}", schedule={schedule}, start_date=START, catchup=False):
     extract = BashOperator(task_id="extract", bash_command="extract {number} --day {{{{ ds }}}}")
     load = BashOperator(task_id="load", bash_command="load {number} --to {{{{ data_interval_end }}}}")
     extract >> load >> BashOperator(task_id="notify", bash_command="notify {number}")
@@ -53,7 +55,7 @@ def write_dags(folder, count):
 
 
 def main():
-    print(f"{'DAGs':>6} {'parse s':>8} {'check s':>8} {'ratio':>6} {'parse MB':>9} {'check MB':>9}")
+    header("DAGs", "Airflow's parse", "`check`", f"Ratio (limit {LIMIT})", "Parse memory", "`check` memory")
     checks = []
     for count in SIZES:
         with tempfile.TemporaryDirectory() as home:
@@ -63,13 +65,11 @@ def main():
             parse = measure([sys.executable, "-c", PARSE, folder, count], home, repeats=3)
             check = measure([*COMMAND, "check", folder], home, repeats=3, status=1)
         checks.append(check)
-        ratio = check.seconds / parse.seconds
-        print(
-            f"{count:>6} {parse.seconds:>8.2f} {check.seconds:>8.2f} {ratio:>6.2f}"
-            f" {parse.megabytes:>9.0f} {check.megabytes:>9.0f}{'  OVER THE LIMIT' * (ratio >= LIMIT)}"
-        )
+        times = (f"{cost.seconds:.2f} s" for cost in (parse, check))
+        memories = (f"{cost.megabytes:.0f} MB" for cost in (parse, check))
+        row(f"{count:,}", *times, f"{check.seconds / parse.seconds:.2f}", *memories)
     time, memory = (large / small for small, large in zip(*checks, strict=True))
-    print(f"Ten times the DAGs: {time:.1f} times the time, {memory:.1f} times the memory")
+    print(f"\nTen times the DAGs: {time:.1f} times the time, {memory:.1f} times the memory")
 
 
 if __name__ == "__main__":

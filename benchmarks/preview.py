@@ -4,8 +4,8 @@ import shlex
 import tempfile
 
 from benchmarks.commands import COMMAND, measure
+from benchmarks.timing import header, row
 
-LIMIT = 0.3
 QUICK = {
     "a daily time": "--at 06:00 --timezone Asia/Shanghai --covers 'previous day'",
     "the same, --json": "--at 06:00 --timezone Asia/Shanghai --covers 'previous day' --json",
@@ -19,16 +19,13 @@ LONG = {
 
 
 def main():
-    print(f"{'preview of':<20} {'ms':>6} {'MB':>5}")
+    header("`preview` of", "Time", "Memory")
     with tempfile.TemporaryDirectory() as home:
         for name, flags in (QUICK | LONG).items():
             cost = measure(
                 [*COMMAND, "preview", *shlex.split(flags)], home, repeats=7 if name in QUICK else 2
             )
-            is_over = name in QUICK and cost.seconds >= LIMIT
-            print(
-                f"{name:<20} {cost.seconds * 1000:>6.0f} {cost.megabytes:>5.0f}{'  OVER THE LIMIT' * is_over}"
-            )
+            row(name, f"{cost.seconds * 1000:,.0f} ms", f"{cost.megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -315,6 +315,16 @@ def test_stages_ordered_by_the_clock_are_a_hint(check):
     assert check("--json", transform=waiting).json == []
 
 
+def test_a_prefix_that_a_whole_team_uses_makes_no_stages(check):
+    files = {f"etl_{n}": dag(trigger(f"{n} 4 * * *", "UTC"), dag_id=f"etl_{n}") for n in range(11)}
+    assert check("--json", **files).json == []
+
+
+def test_a_dag_id_in_two_files(check):
+    (finding,) = check("--json", one=dag("None"), other=dag("None")).json
+    assert re.search(r"other\.py .* is also in .*one\.py", finding["message"])
+
+
 def test_ignoring(check):
     files = {name: dag(trigger("*/7 * * * *"), dag_id=name, catchup=False) for name in ("old_a", "new_b")}
 

@@ -35,6 +35,11 @@ def test_the_first_run_of_the_example(capfd):
     }
 
 
+def test_a_dags_runs_say_why_they_moved(preview):
+    source = dag_file(wallclock("18:00", on="day 3", calendar="DE", roll="following"))
+    assert "rolled from 2026-04-03 (Good Friday)" in preview(dag=source).out
+
+
 def test_a_stock_interval(preview):
     source = dag_file('CronDataIntervalTimetable("0 6 * * 1-5", "Asia/Shanghai")')
     run = preview("--from", "2026-03-09 06:00", "--json", "--details", dag=source).json[0]

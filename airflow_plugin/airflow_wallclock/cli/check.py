@@ -4,11 +4,12 @@ Exits 1 if there is a finding that is neither a hint nor ignored.
 """
 
 import argparse
+import os
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from airflow_wallclock.cli.output import FINDINGS, FINE, UsageError, console, plain, print_json, progress
+from airflow_wallclock.cli.output import FINDINGS, FINE, UsageError, print_json, progress, say
 from airflow_wallclock.reports.check.findings import RULES, Finding, Ignore, Report
 
 EXAMPLES = """
@@ -62,23 +63,22 @@ def _as_json(finding: Finding) -> dict[str, str | None]:
 
 
 def _print_report(report: Report) -> None:
-    write = partial(console().print, soft_wrap=True)  # a fix stays on one line, to be pasted
     for (path, dag_id), findings in groupby(report.findings, key=lambda each: (each.path, each.dag_id)):
-        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-        write(plain(f"{dag_id} ({shown})" if dag_id else shown), style="bold")
+        shown = str(path).removeprefix(os.path.join(os.getcwd(), ""))
+        say(f"{dag_id} ({shown})" if dag_id else shown, style="bold")
         fixes = []
         for finding in findings:
             consequence, remedy, fix = finding.problem
-            write(plain(f"  {finding.rule}{' (hint)' * finding.is_hint}: {consequence}"), style="yellow")
-            write(plain(f"    {remedy}"))
+            say(f"  {finding.rule}{' (hint)' * finding.is_hint}: {consequence}", style="yellow")
+            say(f"    {remedy}")
             fixes += [fix] if fix else []
         if fixes:  # they are all the same, unless one adds a window
-            write(plain(f"  fix: {max(fixes, key=len)}"), style="green")
-        write()
+            say(f"  fix: {max(fixes, key=len)}", style="green")
+        say()
     hints = sum(finding.is_hint for finding in report.findings)
     counts = [_count(len(report.findings) - hints, "finding")]
     counts += [_count(hints, "hint")] * bool(hints) + [f"{report.ignored} ignored"] * bool(report.ignored)
-    write(f"Checked {_count(report.dags, 'DAG')}: {', '.join(counts)}.")
+    say(f"Checked {_count(report.dags, 'DAG')}: {', '.join(counts)}.")
 
 
 def _count(number: int, noun: str) -> str:

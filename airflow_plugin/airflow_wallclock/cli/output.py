@@ -53,6 +53,14 @@ def console() -> Console:
     return _console(answer())
 
 
+def say(text: object = "", style: str | None = None) -> None:
+    """One line of the answer, made `plain` and never wrapped. Far quicker than `console()` in bulk."""
+    if style and answer().isatty():
+        console().print(plain(text), style=style, soft_wrap=True)
+    else:
+        print(plain(text), file=answer())
+
+
 def plain(text: object) -> str:
     """Someone else's text on one line, with nothing in it that a terminal would obey."""
     return str(text).translate(_CONTROL_CODES)

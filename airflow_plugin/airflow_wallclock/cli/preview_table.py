@@ -4,15 +4,14 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime, timezone
 from itertools import groupby
 
-from airflow_wallclock.cli.output import answer, console, plain
+from airflow_wallclock.cli.output import say
 from airflow_wallclock.reports.preview import Preview, PreviewRun, Window
 from airflow_wallclock.reports.wording import moment, time_of_day
 from airflow_wallclock.schedule.reasons import Absence
 
 
 def print_preview(preview: Preview) -> None:
-    out = console()
-    out.print(plain(": ".join(filter(None, (preview.dag_id, preview.description)))), style="bold")
+    say(": ".join(filter(None, (preview.dag_id, preview.description))), style="bold")
     columns = _columns(preview)
     widths = [max(map(len, (title, *cells))) for title, cells in columns.items()]
     header, *rows = (
@@ -20,17 +19,17 @@ def print_preview(preview: Preview) -> None:
         for cells in (columns, *zip(*columns.values(), strict=True))
     )
     if rows:
-        out.print(header, style="dim", soft_wrap=True)
+        say(header, style="dim")
     for run, row in zip(preview.runs, rows, strict=True):
         for remark in _remarks_before(run):
-            out.print(f"  - {plain(remark)}", style="yellow")
-        print(row, file=answer())  # rich would take a minute over the longest previews
+            say(f"  - {remark}", style="yellow")
+        say(row)
         for reason in run.moved:
-            out.print(f"  ^ {plain(reason)}", style="cyan")
+            say(f"  ^ {reason}", style="cyan")
     for remark in _absences(preview.absent_after):
-        out.print(f"  - {plain(remark)}", style="yellow")
+        say(f"  - {remark}", style="yellow")
     for note in preview.notes or ([] if rows else ["No runs in this range."]):
-        out.print(plain(note), style="yellow")
+        say(note, style="yellow")
 
 
 def _columns(preview: Preview) -> dict[str, list[str]]:

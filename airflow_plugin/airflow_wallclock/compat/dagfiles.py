@@ -51,12 +51,15 @@ def load_dag_files(paths: Sequence[Path], progress: Progress = iter) -> Iterator
         files = sorted({file for path in paths for file in _files(path.resolve())})
         bag = _empty_bag()
         safe_mode = conf.getboolean("core", "dag_discovery_safe_mode")
-        seen: set[str] = set()
+        defined_in: dict[str, str] = {}
         for file in progress(files):
             found, error = _load(bag, file, safe_mode)
-            # One file may import another's DAG, or hold one under two names.
-            dags = list({dag.dag_id: dag for dag in found if dag.dag_id not in seen}.values())
-            seen.update(dag.dag_id for dag in dags)
+            dags = []
+            for dag_id, dag in sorted({dag.dag_id: dag for dag in found}.items()):
+                if defined_in.setdefault(dag_id, file) == file:
+                    dags.append(dag)
+                else:
+                    error = error or f"the DAG {dag_id} is also in {defined_in[dag_id]}"
             if dags or error:
                 yield DagFile(Path(file), dags, error)
 
@@ -78,6 +81,7 @@ def _empty_bag() -> Any:
 
 def _load(bag: Any, file: str, safe_mode: bool) -> tuple[list[Any], str | None]:
     bag.import_errors.clear()
+    bag.dags.clear()  # for each file, Airflow 3.4 goes through all the DAGs in the bag
     try:
         dags = bag.process_file(file, safe_mode=safe_mode)
     except KeyboardInterrupt:
@@ -85,7 +89,7 @@ def _load(bag: Any, file: str, safe_mode: bool) -> tuple[list[Any], str | None]:
     except BaseException as error:  # Airflow 2.7 lets a file's sys.exit() through
         return [], f"{type(error).__name__}: {error}"
     errors = "; ".join(_cause(str(trace)) for trace in bag.import_errors.values())
-    return sorted(dags, key=lambda dag: dag.dag_id), errors or None
+    return dags, errors or None
 
 
 def _cause(trace: str) -> str:

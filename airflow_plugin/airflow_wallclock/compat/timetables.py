@@ -34,7 +34,6 @@ class PlannedRun(NamedTuple):
     at: datetime
     run_after: datetime
     window: Window | None
-    moved: tuple[str, ...] = ()
 
     @property
     def logical_date(self) -> datetime:
@@ -170,7 +169,7 @@ def logical_bounds(timetable: Any, bounds: Bounds) -> Bounds:
 def planned(run: Any) -> PlannedRun:
     """A `Schedule`'s run in UTC, where the two halves of a repeated hour do not compare equal."""
     window = run.window and (utc(run.window[0]), utc(run.window[1]))
-    return PlannedRun(utc(run.at), utc(run.run_after), window, run.moved)
+    return PlannedRun(utc(run.at), utc(run.run_after), window)
 
 
 def schedule_runs(schedule: Any, start: datetime, bounds: Bounds) -> Iterator[PlannedRun]:
@@ -221,6 +220,8 @@ def _delta_origin(
 
 def utc(value: datetime) -> datetime:
     """A plain datetime: pendulum's arithmetic is slow, and its zone rules can be years old."""
+    if type(value) is datetime:
+        return value.astimezone(timezone.utc)
     return datetime.combine(value.date(), value.time(), timezone.utc) - (value.utcoffset() or timedelta())
 
 

@@ -1,15 +1,24 @@
 """The preview of a DAG, whatever its timetable."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timezone, tzinfo
-from typing import Any
+from datetime import datetime, timedelta, timezone, tzinfo
+from itertools import chain
+from typing import Any, NamedTuple
 
 from airflow_wallclock.compat import timetables
 from airflow_wallclock.compat.timetables import PlannedRun
 from airflow_wallclock.reports.preview import Preview, Span, explain_runs, preview_runs
 from airflow_wallclock.reports.wording import clock_change, moment
+from airflow_wallclock.schedule import Run, Schedule
 from airflow_wallclock.schedule.clock import clock_for
 from airflow_wallclock.timetable import wallclock_of
+
+
+class _StockRun(NamedTuple):
+    at: datetime
+    run_after: datetime
+    window: timetables.Window | None
+    moved: tuple[str, ...]
 
 
 def preview_dag(dag: Any, span: Span) -> Preview:
@@ -26,21 +35,28 @@ def preview_dag(dag: Any, span: Span) -> Preview:
     if ours := wallclock_of(timetable):
         if bounds.earliest and bounds.earliest > span.start:  # no run is absent before the DAG begins
             span = span._replace(start=bounds.earliest)
-        return preview_runs(dag.dag_id, ours.schedule, planned, span)
+        return preview_runs(dag.dag_id, ours.schedule, _with_reasons(planned, ours.schedule), span)
 
     runs = explain_runs(_with_clock_changes(planned, zone), span, zone, None)
     description = f"{type(timetable).__name__}, {timetable.summary}"
     return Preview(dag.dag_id, dag.dag_id, description, zone, runs, _stock_notes(timetable, bounds, zone))
 
 
-def _with_clock_changes(runs: Iterable[PlannedRun], zone: tzinfo) -> Iterator[PlannedRun]:
+def _with_reasons(runs: Iterator[PlannedRun], schedule: Schedule) -> Iterator[Run]:
+    """The schedule's own runs, which know why they moved."""
+    if first := next(runs, None):
+        own = schedule.after(first.at - timedelta(microseconds=1))
+        yield from (run for _, run in zip(chain([first], runs), own, strict=False))
+
+
+def _with_clock_changes(runs: Iterable[PlannedRun], zone: tzinfo) -> Iterator[_StockRun]:
     """A stock timetable gives no reasons, so say where the clock changed: that is where its times move."""
     clock = clock_for(zone)
     since = None
     for run in runs:
         instant = int(run.at.timestamp())
         changes = clock.changes(since or instant - 3600, instant + 1)
-        yield run._replace(moved=tuple(f"clock change: {clock_change(change)}" for change in changes[-1:]))
+        yield _StockRun(*run, moved=tuple(f"clock change: {clock_change(change)}" for change in changes[-1:]))
         since = instant + 1
 
 

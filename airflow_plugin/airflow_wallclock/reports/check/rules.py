@@ -139,9 +139,13 @@ def _run_on_another_utc_date(subject: Subject) -> PlannedRun | None:
         # The two dates differ between local and UTC midnight, so even a frequent DAG shows it in a few runs.
         offset = season.astimezone(subject.zone).utcoffset() or timedelta()
         midnight = season.replace(hour=0, minute=0, second=0, microsecond=0) + 2 * _DAY
+        times_seen = set()
         for run in islice(subject.runs_from(midnight - max(offset, timedelta()) + lag % _DAY), 8):
             if run.logical_date.astimezone(subject.zone).date() != run.logical_date.date():
                 return run
+            if run.logical_date.time() in times_seen:
+                break
+            times_seen.add(run.logical_date.time())
     return None
 
 

@@ -1,8 +1,8 @@
 """DAGs that seem to be stages of one job, kept in order by nothing but their times."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 from itertools import islice
 from pathlib import Path
@@ -13,6 +13,7 @@ from airflow_wallclock.reports.check.subject import Subject
 from airflow_wallclock.reports.wording import time_of_day
 
 LONGEST_HEAD_START = timedelta(hours=2)
+LARGEST_KIN = 10  # a prefix or tag that more DAGs share names a team, not a pipeline
 _STAGE_WORDS = {"extract", "ingest", "import", "fetch", "transform", "aggregate", "load", "export", "publish"}
 
 
@@ -47,12 +48,15 @@ def slot_of(subject: Subject) -> Slot | None:
     return Slot(dag.dag_id, subject.file.path, days, times[0], kin, linked, subject.fix)
 
 
-def find_staggered(slots: Iterable[Slot]) -> Iterator[Finding]:
+def find_staggered(slots: Sequence[Slot]) -> Iterator[Finding]:
+    sizes = Counter(kin for slot in slots for kin in slot.kin)
     # For each kin on the same clock and days: one DAG at each time so far, in order.
     earlier: defaultdict[tuple[object, ...], list[Slot]] = defaultdict(list)
     triggered_or_awaited: defaultdict[str, set[str]] = defaultdict(set)
     for slot in sorted(slots, key=lambda slot: (slot.at.timestamp(), slot.dag_id)):
-        groups = [earlier[str(slot.at.tzinfo), slot.days, kin] for kin in slot.kin]
+        groups = [
+            earlier[str(slot.at.tzinfo), slot.days, kin] for kin in slot.kin if sizes[kin] <= LARGEST_KIN
+        ]
         before = [other for group in groups for other in group[-2:] if other.at < slot.at]
         leader = max(before, key=lambda other: other.at, default=None)
         is_linked = slot.linked or triggered_or_awaited[slot.dag_id]

@@ -9,7 +9,7 @@ import sys
 import sysconfig
 from collections.abc import Callable, Iterator
 from datetime import datetime, tzinfo
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -27,12 +27,14 @@ _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "p
 def moving_start_date(dag: Any, file: DagFile, latest: Callable[[datetime], datetime]) -> datetime | None:
     """`latest` gives the latest that a date may have been before the policy saw it."""
     dates = {utc(each.start_date) for each in (dag, *dag.tasks) if each.start_date}
-    sources = _with_own_imports(file.source)
-    from_clock = _start_date_reads_clock(sources)
-    # A date that is written out stands still, whatever the file's other DAGs do.
-    suspects = (date for date in dates if date.microsecond or from_clock)
-    moving = (date for date in suspects if not _is_written(date, latest(date), dag.timezone, sources))
-    return min(moving, default=None)
+    for date in sorted(dates):
+        # A date that is written out stands still, whatever the file's other DAGs do.
+        is_written = partial(_is_written, date, latest(date), dag.timezone)
+        if is_written((file.source,)) or is_written(sources := _with_own_imports(file.source)):
+            continue
+        if date.microsecond or _start_date_reads_clock(sources):
+            return date
+    return None
 
 
 def _is_written(earliest: datetime, latest: datetime, zone: tzinfo, sources: tuple[str, ...]) -> bool:
