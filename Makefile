@@ -1,13 +1,14 @@
 # Each target installs what it needs into .venv* folders. `make` lists them; docs/development.md says more.
 
 PYTHON ?= python3
+SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 UV := .venv-uv/bin/uv
 VENV := .venv
 RUN := $(VENV)/bin/python -m
 QUICK := tests --ignore tests/faults --ignore tests/live --ignore tests/packaging
 
 .PHONY: help demo up test test-quick test-packaging test-live test-compose test-versions \
-	test-live-versions lint bench sweep faults scale clean
+	test-live-versions lint bench sweep faults test-own-stacks scale servers clean
 .NOTPARALLEL:
 
 help:
@@ -50,14 +51,23 @@ bench: $(VENV)/has-test $(VENV)/has-bench ## speed and memory, beside other libr
 sweep: $(VENV)/has-test ## the long comparison of schedules with independent oracles
 	$(RUN) tests.schedule.sweep $(ARGS)
 
-faults: $(VENV)/has-test $(VENV)/has-postgres ## two schedulers on PostgreSQL, killed at random
+faults: test-own-stacks ## two schedulers on PostgreSQL, killed at random
 	$(RUN) tests.faults $(ARGS)
 
-scale: $(VENV)/has-test $(VENV)/has-bench $(VENV)/has-postgres ## thousands of DAGs, beside stock cron
+test-own-stacks: $(VENV)/has-test $(VENV)/has-postgres $(VENV)/has-celery servers ## clock changes, an outage, Celery
+	$(RUN) pytest tests/faults
+
+scale: $(VENV)/has-test $(VENV)/has-bench $(VENV)/has-postgres servers ## thousands of DAGs, beside stock cron
 	$(RUN) benchmarks.scale $(ARGS)
 
 clean: ## remove the environments, and the database of `make up`
 	rm -rf .venv .venv-* .airflow
+
+# System packages, on Debian or Ubuntu. The tests start private instances, and use no running server.
+servers:
+	@ls /usr/lib/postgresql/*/bin/initdb /usr/bin/redis-server /usr/bin/faketime >/dev/null 2>&1 || \
+		$(SUDO) sh -c 'apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
+			apt-get install -qq -y --no-install-recommends postgresql redis-server faketime'
 
 $(UV):
 	@echo "Installing uv into .venv-uv"
