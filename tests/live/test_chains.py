@@ -44,7 +44,7 @@ def controller(dag_id, tasks):
 @scenario
 def not_before_waits_for_its_time_without_a_slot(stack, deploy):
     declared = now().astimezone(ZoneInfo("Asia/Shanghai")).replace(microsecond=0)
-    release = declared + timedelta(seconds=60)
+    release = declared + timedelta(seconds=75)
     tasks = f'not_before("{release:%H:%M:%S}", task_id="hold", priority_weight=100) >> {NOTHING}'
     schedule = wallclock(f"{declared:%H:%M:%S}", timezone="Asia/Shanghai")
     dates = {"start_date": moment(declared.isoformat()), "catchup": True}
@@ -92,10 +92,14 @@ def a_child_that_cannot_run_fails_its_task_and_says_why(stack, deploy):
         "unfit_paused": "Unpause it, then clear this task",
         "unfit_missing": "Airflow has no DAG 'unfit_missing'",
         "unfit_too_new": "had no tasks",
+        "unfit_scheduled": "already has a run for the logical date",
     }
     children = child("unfit_paused") + child("unfit_too_new", start_date=moment("2025-01-01"))
+    children += controller("unfit_scheduled", NOTHING)
     deploy("unfit", children + controller("unfit", "; ".join(f"chain_dags({name!r})" for name in reasons)))
-    activate(stack, "unfit_too_new", "unfit")
+    activate(stack, "unfit_too_new", "unfit_scheduled")
+    WatchedRun(stack, "unfit_scheduled")
+    activate(stack, "unfit")
     run = WatchedRun(stack, "unfit")
 
     assert run.outcome() == "failed"
@@ -105,11 +109,12 @@ def a_child_that_cannot_run_fails_its_task_and_says_why(stack, deploy):
 
 
 @scenario
-def a_manual_run_hands_on_its_dates_and_does_not_wait_for_the_clock(stack, deploy):
+def a_manual_run_hands_on_its_dates_waits_for_no_time_and_can_rerun_its_child(stack, deploy):
     hour_ahead = now().astimezone(ZoneInfo(ZONE)) + timedelta(hours=1)
     schedule = wallclock(f"{hour_ahead:%H:%M}", covers="previous day", timezone=ZONE)
-    tasks = f'chain_dags("by_hand_child"); {SHOW}'
-    held = child("by_hand_child", f'not_before("{hour_ahead:%H:%M}") >> {SHOW}')
+    tasks = 'chain_dags("by_hand_child", conf={"day": "{{ local_ds() }}"}, rerun_finished=True); ' + SHOW
+    given = 'BashOperator(task_id="given", bash_command="echo {{ dag_run.conf.day }}")'
+    held = child("by_hand_child", f'not_before("{hour_ahead:%H:%M}") >> {SHOW}; {given}')
     deploy("by_hand", held + dag_file(schedule, dag_id="by_hand", tasks=tasks, header=HEADER))
     activate(stack, "by_hand_child", "by_hand")
     run = WatchedRun(stack, "by_hand", stack.trigger("by_hand"))
@@ -117,7 +122,13 @@ def a_manual_run_hands_on_its_dates_and_does_not_wait_for_the_clock(stack, deplo
     assert run.outcome() == "success"
     assert WatchedRun(stack, "by_hand_child").xcom("show") == run.xcom("show")
     day, triggered = run.xcom("show").split()[:2]
+    assert WatchedRun(stack, "by_hand_child").xcom("given") == day
     assert date.fromisoformat(day) == date.fromisoformat(triggered[:10]) - timedelta(days=1)
+
+    stack.airflow("tasks", "clear", "by_hand", "--yes")
+
+    assert run.outcome() == "success"
+    assert WatchedRun(stack, "by_hand_child").tasks["show"].try_number == 2
 
 
 @scenario
