@@ -62,8 +62,14 @@ def main():
             folder = Path(home, "dags")
             folder.mkdir()
             write_dags(folder, count)
-            parse = measure([sys.executable, "-c", PARSE, folder, count], home, repeats=3)
-            check = measure([*COMMAND, "check", folder], home, repeats=3, status=1)
+            rounds = [  # in turn, so that a busy machine slows both
+                (
+                    measure([sys.executable, "-c", PARSE, folder, count], home),
+                    measure([*COMMAND, "check", folder], home, status=1),
+                )
+                for _ in range(4)
+            ]
+        parse, check = map(min, zip(*rounds, strict=True))
         checks.append(check)
         times = (f"{cost.seconds:.2f} s" for cost in (parse, check))
         memories = (f"{cost.megabytes:.0f} MB" for cost in (parse, check))

@@ -14,7 +14,7 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def measure(words, airflow_home, *, repeats, status=0):
+def measure(words, airflow_home, *, repeats=1, status=0):
     """The quickest of several runs, which is the one least disturbed."""
     return min(_run(list(map(str, words)), airflow_home, status) for _ in range(repeats))
 

@@ -4,6 +4,7 @@ Exits 1 if there is a finding that is neither a hint nor ignored.
 """
 
 import argparse
+import gc
 import os
 from functools import partial
 from itertools import groupby
@@ -41,6 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     from airflow_wallclock.compat.dagfiles import load_dag_files
     from airflow_wallclock.reports.check.run import check_files
 
+    gc.freeze()  # or each collection goes through all of Airflow again
     files = load_dag_files(arguments.paths, partial(progress, description="Checking DAG files"))
     report = check_files(files, ignores)
     if not (report.dags or report.findings or report.ignored):  # in CI, a wrong path must not pass
