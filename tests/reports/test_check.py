@@ -186,6 +186,14 @@ def test_a_fix_does_the_same_at_a_clock_change(check, tmp_path, line, eve):
     assert_same_runs(stock_timetable(tmp_path), fix, eve, count=14)
 
 
+@pytest.mark.parametrize("line", ["30 1-3 * * *", "*/10 1-3 * * *", "0 6,18 * 3,10 *"])
+def test_a_line_that_old_airflows_stumble_over_still_gets_its_fix(check, line):
+    source = dag(interval(line, "America/New_York"), catchup=False)
+    findings = check("--json", now=pendulum.datetime(2026, 2, 2), dag=source).json
+    (fix,) = {finding["fix"] for finding in findings}
+    assert fix.startswith(f'WallClockTimetable("{line}"')
+
+
 def test_no_fix_is_offered_that_would_change_the_runs(check):
     source = dag(delta("relativedelta(months=1)"), start_date="pendulum.datetime(2026, 5, 31)")
     (finding,) = check("--json", dag=source).json  # Airflow goes from 30 June to 30 July

@@ -28,6 +28,10 @@ _RUNS_AT_INTERVAL_END = {
 }
 
 
+class StalledError(ValueError):
+    """A timetable gave the same run twice, as Airflow 2.7's cron ones can at a clock change."""
+
+
 class PlannedRun(NamedTuple):
     """Like a `Schedule`'s run. `window` is None where the data interval is empty."""
 
@@ -185,7 +189,7 @@ def asked_runs(timetable: Any, bounds: Bounds) -> Iterator[PlannedRun]:
     last = None
     while run := next_run(timetable, bounds, last):
         if last and run.at <= last.at and run.logical_date <= last.logical_date:
-            raise ValueError(f"{type(timetable).__name__} does not advance past {last.at.isoformat()}")
+            raise StalledError(f"{type(timetable).__name__} does not advance past {last.at.isoformat()}")
         yield run
         last = run
 

@@ -29,7 +29,7 @@ class Clash(NamedTuple):
     change: Change
     wall: datetime
     around: tuple[datetime, datetime]
-    runs: list[datetime]
+    runs: list[datetime] | None  # None if it stalls
 
 
 def read_lines(lines: Iterable[str]) -> list[Cron]:
@@ -96,7 +96,11 @@ def clashes(timetable: Any, crons: Sequence[Cron], changes: Iterable[Change]) ->
             # Asked from a day earlier, as a running DAG would arrive there.
             runs = timetables.runs_from(timetable, start - timedelta(days=1), timetables.Bounds())
             times = takewhile(end.__gt__, (run.at for run in runs))
-            found.append(Clash(change, min(walls), (start, end), [time for time in times if time >= start]))
+            try:
+                inside = [time for time in times if time >= start]
+            except timetables.StalledError:
+                inside = None
+            found.append(Clash(change, min(walls), (start, end), inside))
     return found
 
 

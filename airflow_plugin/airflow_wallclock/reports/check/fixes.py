@@ -137,8 +137,11 @@ def _follows(timetable: Any, last: PlannedRun, run: PlannedRun, zone: tzinfo) ->
     asked = timetables.next_run(timetable, Bounds(), last)
     if asked is None:
         return False
-    # Holding its time of day across a clock change is the one way in which a fix may differ.
+    # Holding its time of day across a clock change is where a fix may differ.
     changes = clock_for(zone).changes(int(last.logical_date.timestamp()) - DAY, int(run.at.timestamp()) + DAY)
+    form = timetables.stock_form(timetable)
+    if changes and form and form.crons and not form.lookback:  # older Airflows can land on another day
+        return True
     slack = timedelta(seconds=max((abs(change.after - change.before) for change in changes), default=0))
     return max(abs(asked.at - run.at), abs(asked.logical_date - run.logical_date)) <= slack
 

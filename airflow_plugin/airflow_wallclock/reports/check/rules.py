@@ -183,10 +183,11 @@ def clock_changes(subject: Subject) -> Problem | None:
         return None
     sentences = []
     for change, wall, _, runs in subject.clashes[:2]:
-        times = [subject.when(run).partition(" ")[2] for run in runs]
+        times = [subject.when(run).partition(" ")[2] for run in runs or ()]
         outcome = (
             f"runs at {', '.join(times[:3])}{' and so on' * (len(times) > 3)}" if times else "does not run"
         )
+        outcome = "gets stuck on one run" if runs is None else outcome
         happens = "does not exist" if change.after > change.before else "comes twice"
         sentences.append(f"{time_of_day(wall)} {happens}: {clock_change(change)}, and it {outcome}.")
     return Problem(" ".join(sentences), "Choose what happens with gap= and fold=.", subject.fix)
