@@ -31,7 +31,15 @@ def main():
     stored_forms()
     rendering()
     print()
-    header("`Schedule.after`, per run", "Runs", "Ours", "cronsim", "APScheduler", "croniter-rs", "Ratio to fastest")
+    header(
+        "`Schedule.after`, per run",
+        "Runs",
+        "Ours",
+        "cronsim",
+        "APScheduler",
+        "croniter-rs",
+        "Ratio to fastest",
+    )
     for shape in samples.CRON_SHAPES:
         for count in (20, 1000):
             iteration(shape, count)
@@ -73,8 +81,15 @@ def up_to_date(build):
 def timetables():
     lines = samples.crons()
     daily = samples.crons(8, ["daily"])
-    steps = [(timedelta(minutes=samples.draw.choice([1, 5, 20, 60, 360, 1440])), samples.zone()) for _ in range(16)]
-    places = [("DE", "Europe/Berlin"), ("JP", "Asia/Tokyo"), ("US", "America/Chicago"), ("BR", "America/Bahia")]
+    steps = [
+        (timedelta(minutes=samples.draw.choice([1, 5, 20, 60, 360, 1440])), samples.zone()) for _ in range(16)
+    ]
+    places = [
+        ("DE", "Europe/Berlin"),
+        ("JP", "Asia/Tokyo"),
+        ("US", "America/Chicago"),
+        ("BR", "America/Bahia"),
+    ]
 
     def ours(lines, covers=None):
         return lambda: [WallClockTimetable(line, timezone=zone, covers=covers) for line, zone in lines]
@@ -88,7 +103,9 @@ def timetables():
         ("previous day", ours(daily, "previous day"), stock(CronDataIntervalTimetable, daily), 10),
         (
             "`every`, interval",
-            lambda: [WallClockTimetable(every=step, timezone=zone, covers="interval") for step, zone in steps],
+            lambda: [
+                WallClockTimetable(every=step, timezone=zone, covers="interval") for step, zone in steps
+            ],
             lambda: [DeltaDataIntervalTimetable(step) for step, _ in steps],
             2,
         ),
@@ -144,7 +161,10 @@ def rendering():
 
 def iteration(shape, count):
     """From a schedule that is built, to `count` aware datetimes."""
-    cases = [(line, zone, datetime(2024, 5, 6, tzinfo=ZoneInfo(zone))) for line, zone in samples.crons(6, [shape])]
+    cases = [
+        (line, zone, datetime(2024, 5, 6, tzinfo=ZoneInfo(zone)))
+        for line, zone in samples.crons(max(6, 1000 // count), [shape])
+    ]
 
     def apscheduler(trigger, moment):
         for _ in range(count):
@@ -155,7 +175,11 @@ def iteration(shape, count):
             for each, (_, _, start) in zip(built, cases, strict=True):
                 walk(each, start)
 
-        return seconds(walk_all, lambda: forget("slots") or [build(*case) for case in cases]) / len(cases) / count
+        return (
+            seconds(walk_all, lambda: forget("slots") or [build(*case) for case in cases])
+            / len(cases)
+            / count
+        )
 
     ours = timed(
         lambda line, zone, _: Schedule(line, timezone=zone),

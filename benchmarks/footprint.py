@@ -67,7 +67,9 @@ def memory(count):
 
 
 def importing():
-    return min(float(subprocess.check_output([sys.executable, "-c", IMPORTING]).split()[-1]) for _ in range(3))
+    return min(
+        float(subprocess.check_output([sys.executable, "-c", IMPORTING]).split()[-1]) for _ in range(3)
+    )
 
 
 def policy_share():

@@ -13,7 +13,9 @@ draw = random.Random(SEED)
 CRON_SHAPES = {
     "minutes": lambda: f"*/{draw.choice([1, 5, 10, 15, 30])} * * * *",
     "hourly": lambda: f"{draw.randrange(60)} * * * *",
-    "office hours": lambda: f"*/{draw.choice([10, 20, 30])} {draw.randint(6, 9)}-{draw.randint(15, 19)} * * mon-fri",
+    "office hours": lambda: (
+        f"*/{draw.choice([10, 20, 30])} {draw.randint(6, 9)}-{draw.randint(15, 19)} * * mon-fri"
+    ),
     "daily": lambda: f"{draw.randrange(60)} {draw.randrange(24)} * * *",
     "weekdays": lambda: f"{draw.randrange(60)} {draw.randrange(24)} * * mon-fri",
     "weekly": lambda: f"{draw.randrange(60)} {draw.randrange(24)} * * {draw.choice(['mon', 'wed', 'sat'])}",

@@ -24,9 +24,9 @@ def forget(*modules):
     for name, module in list(sys.modules.items()):
         if name.startswith("airflow_wallclock.") and (not modules or name.endswith(modules)):
             for value in vars(module).values():
-                if getattr(value, "__module__", None) == name and hasattr(value, "cache_info"):
-                    if value.cache_info().maxsize:
-                        value.cache_clear()
+                is_cache = getattr(value, "__module__", None) == name and hasattr(value, "cache_info")
+                if is_cache and value.cache_info().maxsize:
+                    value.cache_clear()
 
 
 def header(*columns):

@@ -16,7 +16,7 @@ from jinja2 import Undefined
 from jinja2.utils import missing
 
 from airflow_wallclock.macro_calls import Macro
-from airflow_wallclock.moments import as_pendulum
+from airflow_wallclock.moments import as_pendulum, seconds
 
 if TYPE_CHECKING:
     from airflow_wallclock.run_dates import RunDates
@@ -122,7 +122,7 @@ def _local(run: RunDates, value: object, tz: Zone) -> datetime:
         moment = datetime.combine(moment, time())
     if moment.tzinfo is None:
         moment = datetime.combine(moment.date(), moment.time(), zone)
-    return datetime.fromtimestamp(moment.timestamp(), zone)
+    return datetime.fromtimestamp(seconds(moment), zone)
 
 
 def _read(run: RunDates, value: object) -> date:

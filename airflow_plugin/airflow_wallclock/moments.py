@@ -1,19 +1,24 @@
 """Epoch seconds as the pendulum objects that Airflow and templates expect."""
 
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
-from time import gmtime
 from typing import Any
 
 import pendulum
 from pendulum import UTC, DateTime
 
+_EPOCH, _SECOND = DateTime(1970, 1, 1, tzinfo=UTC), timedelta(seconds=1)
+# The plain datetime's arithmetic: pendulum's own takes many times as long as a whole scheduling call.
+_add: Any = datetime.__add__
+_subtract: Any = datetime.__sub__
+
 
 def utc(instant: float) -> DateTime:
-    # Pendulum's own constructors take ten times as long.
-    if fraction := instant % 1:
-        return DateTime(*gmtime(instant)[:6], min(round(fraction * 1e6), 999_999), UTC)
-    return DateTime(*gmtime(instant)[:6], 0, UTC)
+    return _add(_EPOCH, _SECOND * instant)  # type: ignore[no-any-return]
+
+
+def seconds(moment: datetime) -> float:
+    return _subtract(moment, _EPOCH).total_seconds()  # type: ignore[no-any-return]
 
 
 def as_pendulum(moment: datetime) -> DateTime:

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from datetime import datetime, tzinfo
-from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
+
+from airflow import settings
 
 from airflow_wallclock.compat.handed_down import HandedDown, handed_down
 from airflow_wallclock.compat.neighbours import stock_neighbour
@@ -15,27 +16,42 @@ from airflow_wallclock.schedule.zones import name_of, zone_named
 from airflow_wallclock.timetable import wallclock_of
 
 
+class _Scheduling(NamedTuple):
+    dag: Any
+    timetable: Any
+    schedule: Schedule | None
+    zone: tzinfo  # the timetable's, else the DAG's, else Airflow's default
+
+    @classmethod
+    def of(cls, dag: Any) -> "_Scheduling":
+        if dag is None:
+            return cls(None, None, None, zone_named(name_of(settings.TIMEZONE)))
+        timetable = time_part(dag.timetable)
+        ours = wallclock_of(timetable)
+        return cls(dag, timetable, ours.schedule if ours else None, zone_of(timetable, dag.timezone))
+
+
 class RunDates:
     """`context` is empty outside a task. Datetimes are plain ones in `zone`.
 
     A run that `chain_dags` started has its controller's dates, zone and schedule.
     """
 
+    # A task calls macros many times for one DAG, and reading a stock timetable takes longer than the rest.
+    _latest: ClassVar[_Scheduling | None] = None
+
     def __init__(self, context: Mapping[str, Any]) -> None:
         self._context = context
-        self._dag = context.get("dag")
-        ours = self._dag and wallclock_of(self._dag.timetable)
-        self.schedule: Schedule | None = ours.schedule if ours else None
+        dag = context.get("dag")
+        own = RunDates._latest
+        if own is None or own.dag is not dag:
+            own = RunDates._latest = _Scheduling.of(dag)
+        _, self._timetable, self.schedule, self.zone = own
         self._handed = handed_down(context.get("dag_run"))
-        if self._handed and self._handed.schedule:
-            self.schedule = Schedule.deserialize(self._handed.schedule)
-
-    @property
-    def zone(self) -> tzinfo:
-        """The timetable's, else the DAG's, else Airflow's default."""
         if self._handed:
-            return zone_named(self._handed.zone)
-        return self.schedule.zone if self.schedule else self._stock_zone
+            self.zone = zone_named(self._handed.zone)
+            if self._handed.schedule:
+                self.schedule = Schedule.deserialize(self._handed.schedule)
 
     @property
     def is_manual(self) -> bool:
@@ -92,18 +108,6 @@ class RunDates:
 
     def localise(self, moment: datetime) -> datetime:
         return datetime.fromtimestamp(moment.timestamp(), self.zone)
-
-    @cached_property
-    def _stock_zone(self) -> tzinfo:
-        if self._dag:
-            return zone_of(self._timetable, self._dag.timezone)
-        from airflow import settings
-
-        return zone_named(name_of(settings.TIMEZONE))
-
-    @cached_property
-    def _timetable(self) -> Any:
-        return time_part(self._dag.timetable) if self._dag else None
 
     @property
     def _run(self) -> Any:

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
 
 from airflow_wallclock.compat.records import find_creation, find_row
-from airflow_wallclock.moments import utc
+from airflow_wallclock.moments import seconds, utc
 from airflow_wallclock.run_ids import scheduled_run_id, second_run_id
 
 if TYPE_CHECKING:
@@ -60,6 +60,7 @@ class WallClockTimetable(Timetable):
         from airflow_wallclock.schedule.due import Dispatcher
 
         self.schedule = schedule
+        self._answered: tuple[object, tuple[float, float]] = ((), (0, 0))
         self._dispatcher = Dispatcher(schedule.slots, missed, max_delay)
         self._of_dag = {name: of_dag[name] for name in ("catchup", "end_date") if of_dag.get(name)}
         end_date = self._of_dag.get("end_date")
@@ -107,7 +108,7 @@ class WallClockTimetable(Timetable):
 
     @classmethod
     def deserialize(cls, data: dict[str, Any]) -> WallClockTimetable:
-        # Airflow does this many times for each DAG in each sync. Timetables never change, so they are shared.
+        # Airflow does this many times for each DAG in each sync, so equal forms share one timetable.
         key = cls, repr(data)
         if (timetable := _remembered.get(key)) is None:
             from airflow_wallclock.schedule import Schedule
@@ -123,29 +124,38 @@ class WallClockTimetable(Timetable):
         self, *, last_automated_data_interval: DataInterval | None, restriction: TimeRestriction
     ) -> DagRunInfo | None:
         earliest, latest, catchup = restriction
-        interval, row = last_automated_data_interval, find_row()
-        if row and row.has_served_pending and row.pending:
-            last: tuple[float, float] | None = row.pending
+        interval, answered = last_automated_data_interval, self._answered
+        last: tuple[float, float] | None
+        if catchup and interval is answered[0]:
+            # A backfill or a calendar is feeding our answers back, so there is no row to look for.
+            last, row = answered[1], None
         else:
-            last = interval and (interval[0].timestamp(), interval[1].timestamp())
-        if not row and not catchup:
-            _say_that_records_are_missing()
-        bounds = earliest and earliest.timestamp(), latest and self.latest_logical_date(latest), catchup
-        if (due := self._dispatcher.next_due(last, bounds, time(), row)) is None:
+            last, row = interval and (seconds(interval[0]), seconds(interval[1])), find_row()
+            if row and row.has_served_pending and row.pending:
+                interval, last = None, row.pending
+            elif not row and not catchup:
+                _say_that_records_are_missing()
+        bounds = seconds(earliest) if earliest else None, self.latest_logical_date(latest) if latest else None
+        if (due := self._dispatcher.next_due(last, bounds, catchup, time(), row)) is None:
             return None
         at, start, end = due
-        window_end = utc(end)
-        window = _new_tuple(DataInterval, (window_end if start == end else utc(start), window_end))
-        run_after = at + self._dispatcher.delay
+        window_start = window_end = utc(end)
+        if interval and last and start == last[1] and interval[1].tzinfo is window_end.tzinfo:
+            window_start = interval[1]
+        elif start != end:
+            window_start = utc(start)
+        at += self._dispatcher.delay
+        window = _new_tuple(DataInterval, (window_start, window_end))
+        self._answered = window, (start, end)
         info: DagRunInfo = _new_tuple(
-            DagRunInfo, (window_end if run_after == end else utc(run_after), window, *_NO_PARTITION)
+            DagRunInfo, (window_end if at == end else utc(at), window, *_NO_PARTITION)
         )
         return info
 
     def infer_manual_data_interval(self, *, run_after: DateTime) -> DataInterval:
         return DataInterval(*map(utc, self.schedule.slots.manual_window(run_after.timestamp())))
 
-    def generate_run_id(self, *, run_type: Any, data_interval: DataInterval | None, **extra: Any) -> str:  # type: ignore[override]
+    def generate_run_id(self, *, run_type: Any, data_interval: DataInterval | None, **extra: Any) -> str:
         if run_type != "scheduled" or data_interval is None:
             return super().generate_run_id(run_type=run_type, data_interval=data_interval, **extra)
         start, end = data_interval.start.timestamp(), data_interval.end.timestamp()

@@ -15,7 +15,7 @@ FOLDS = ("first", "second", "both")
 
 # zoneinfo does not list its changes, so they are found by probing. No zone changes twice in three days.
 _PROBE = 1 << 18
-_CHUNK = _PROBE * 16
+_CHUNK = _PROBE * 32
 
 
 class Change(NamedTuple):

@@ -1,6 +1,8 @@
 """Sets of days. Each is a function that lists its days from a first to a last one, in order."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import lru_cache
 
 from airflow_wallclock.schedule.days import first_day_of, period_of, weekday_of
 
@@ -31,6 +33,9 @@ def counted(
     """
     indexes = [position - (position > 0) for position in positions]
 
+    if among is every_day and period == "month" and all(0 <= index < 28 for index in indexes):
+        return _in_every_month(sorted(set(indexes)))
+
     def pick(start: int, end: int) -> list[int]:
         candidates = among(start, end)
         size = len(candidates)
@@ -41,6 +46,20 @@ def counted(
         ]
 
     return in_each(period, pick, week_start)
+
+
+def _in_every_month(indexes: list[int]) -> DaySet:
+    def days(first: int, last: int) -> Sequence[int]:
+        years = range(period_of(first, "year"), period_of(last, "year") + 1)
+        found = [start + index for year in years for start in _month_starts(year) for index in indexes]
+        return found[bisect_left(found, first) : bisect_right(found, last)]
+
+    return days
+
+
+@lru_cache(maxsize=512)
+def _month_starts(year: int) -> list[int]:
+    return [first_day_of(year * 12 + month, "month") for month in range(12)]
 
 
 def nearest_weekday(day_of_month: int) -> DaySet:

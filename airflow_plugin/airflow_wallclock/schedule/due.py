@@ -56,15 +56,16 @@ class Dispatcher:
     def next_due(
         self,
         last: Interval | None,
-        bounds: tuple[float | None, float | None, bool],
+        bounds: tuple[float | None, float | None],
+        catchup: bool,
         now: float,
         records: Records | None,
     ) -> tuple[int, float, int] | None:
         """The declared time, window start and window end of the run that follows the last one.
 
-        `bounds` are the earliest and the latest logical date, and whether the DAG catches up.
+        `bounds` are the earliest and the latest logical date.
         """
-        earliest, latest, catchup = bounds
+        earliest, latest = bounds
         resumed = self._resumed(last, records) if records and records.resumes else None
         slot = resumed[0] if resumed else None
         if last and not slot and not (slot := self._following(last, now, records)):
@@ -107,12 +108,15 @@ class Dispatcher:
     def _following(self, last: Interval, now: float, records: Records | None) -> Slot | None:
         start, end = last
         slots = self.slots
-        slot = slots.first_ending_after(end)
-        if start == end and slots.ends_at_run:
-            return slot
-        previous = slots.timeline.before(slot.at) if slot and slots.spec.covers else None
-        if previous is not None and end == (previous if slots.ends_at_run else slots.window(previous)[1]):
-            return slot
+        if slots.ends_at_run:
+            slot = slots.after(end)
+            if start == end or (slot and slot.start == end):
+                return slot
+        else:
+            slot = slots.first_ending_after(end)
+            previous = slots.timeline.before(slot.at) if slot else None
+            if previous is not None and slots.window(previous)[1] == end:
+                return slot
         # The last run came from another schedule, and its window does not tell when it ran.
         declared = records.last_declared() if records else None
         if declared is None or declared < start:

@@ -2,12 +2,15 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
+from airflow_wallclock.schedule.clock import Stretch
 from airflow_wallclock.schedule.days import DAY, FIRST_DAY, LAST_DAY, clipped
 from airflow_wallclock.schedule.lines import Line
 from airflow_wallclock.schedule.spec import Spec
 
 _FEW_TIMES = 8
+_END = itemgetter(1)
 
 
 def nearest(values: list[int], most: int) -> list[int]:
@@ -26,19 +29,29 @@ class Pattern:
         self._calendar, self._roll, self._skip = spec.business_days, spec.roll, spec.skip
 
     def walls(self, first: int, end: int, most: int) -> list[int]:
-        """Walls from `first` up to `end`, in no order. The `nearest` `most` are among them."""
+        """Walls from `first` up to `end`. The `nearest` `most` are among them."""
+        return self.instants([Stretch(first, end, 0)], most)
+
+    def instants(self, stretches: list[Stretch], most: int) -> list[int]:
+        """The instants of the walls in these stretches. The `nearest` `most` are among them."""
         found: list[int] = []
+        if not stretches:
+            return found
+        lowest, highest = min(stretches)[0], max(map(_END, stretches)) - 1
         for line in self.lines:
             times = line.times
-            chosen, placed = self.place(line, first // DAY - (times[-1] >= DAY), (end - 1) // DAY)
+            chosen, placed = self.place(line, lowest // DAY - (times[-1] >= DAY), highest // DAY)
             if len(times) <= _FEW_TIMES and not line.drift:
-                found += [
-                    wall for day in placed for time in times if first <= (wall := day * DAY + time) < end
-                ]
-            else:
-                found += _cut_walls(
-                    line, sorted(zip(placed, chosen, strict=True), reverse=most < 0), first, end, most
-                )
+                walls = _all_walls(placed if placed is chosen else sorted(set(placed)), times)
+                for first, end, offset, pinned in stretches:
+                    taken = walls[bisect_left(walls, first) : bisect_left(walls, end)]
+                    found += _shifted(taken, -offset) if pinned is None else [pinned] * bool(taken)
+                continue
+            days = list(zip(placed, chosen, strict=True))
+            days.sort(reverse=most < 0)
+            for first, end, offset, pinned in stretches:
+                taken = _day_by_day(line, days, first, end, most, offset)
+                found += taken if pinned is None else [pinned] * bool(taken)
         return found
 
     def days_chosen_for(self, wall: int) -> Iterator[tuple[int, int]]:
@@ -75,15 +88,33 @@ class Pattern:
         return list(kept), list(kept.values())
 
 
-def _cut_walls(line: Line, days: list[tuple[int, int]], first: int, end: int, most: int) -> set[int]:
-    """A busy line's walls, taken day by day until there are enough."""
-    found: set[int] = set()
-    previous = None
+def _all_walls(days: Sequence[int], times: Sequence[int]) -> Sequence[int]:
+    if len(times) == 1 and isinstance(days, range):
+        return range(days.start * DAY + times[0], days.stop * DAY + times[0], days.step * DAY)
+    return [day * DAY + time for day in days for time in times]
+
+
+def _shifted(values: Sequence[int], shift: int) -> Sequence[int]:
+    if isinstance(values, range):
+        return range(values.start + shift, values.stop + shift, values.step)
+    return [value + shift for value in values]
+
+
+def _day_by_day(
+    line: Line, days: list[tuple[int, int]], first: int, end: int, most: int, offset: int
+) -> list[int]:
+    """A busy line's instants, taken until there are enough. Days that rolled together count once."""
+    found: list[int] = []
+    previous, missing = None, abs(most)
     for placed, chosen in days:
-        if len(found) >= abs(most) and placed != previous:
+        midnight = placed * DAY
+        if not first - 2 * DAY < midnight < end:
+            continue
+        if placed != previous and missing <= 0:
             break
-        times, midnight, previous = line.times_on(chosen), placed * DAY, placed
+        times = line.times_on(chosen)
         low, high = bisect_left(times, first - midnight), bisect_left(times, end - midnight)
-        low, high = (low, min(high, low + most)) if most > 0 else (max(low, high + most), high)
-        found.update([midnight + time for time in times[low:high]])
+        taken = times[low : min(high, low + most)] if most > 0 else times[max(low, high + most) : high]
+        found += _shifted(taken, midnight - offset)
+        previous, missing = placed, missing - len(taken) * (placed != previous)
     return found

@@ -1,7 +1,6 @@
 """A compiled schedule: its runs as plain seconds, found by their time or by their window."""
 
-from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from airflow_wallclock.schedule.covers import DAYS_SINCE, INTERVAL, SINCE_LAST_RUN, Periods
@@ -9,7 +8,7 @@ from airflow_wallclock.schedule.spec import Spec
 from airflow_wallclock.schedule.timeline import LATEST, Timeline
 from airflow_wallclock.schedule.windows import Window, Windows
 
-_WINDOWS_KEPT = 8
+_WINDOWS_KEPT = 16
 
 
 class Slot(NamedTuple):
@@ -18,6 +17,9 @@ class Slot(NamedTuple):
     at: int
     start: int
     end: int
+
+
+_new_slot = partial(tuple.__new__, Slot)  # half the cost of Slot(), on the path of every question
 
 
 class Slots:
@@ -34,14 +36,14 @@ class Slots:
         return slots_of, (self.spec,)
 
     def after(self, instant: float) -> Slot | None:
-        return self._nearest(self.timeline.after, instant)
+        while (at := self.timeline.after(instant)) is not None:
+            if slot := self.slot_at(at):
+                return slot
+            instant = at
+        return None
 
     def before(self, instant: float) -> Slot | None:
-        return self._nearest(self.timeline.before, instant)
-
-    def _nearest(self, step: Callable[[float], int | None], instant: float) -> Slot | None:
-        # Collisions are rare: a pattern that makes them is refused.
-        while (at := step(instant)) is not None:
+        while (at := self.timeline.before(instant)) is not None:
             if slot := self.slot_at(at):
                 return slot
             instant = at
@@ -56,7 +58,7 @@ class Slots:
     def slot_at(self, at: int) -> Slot | None:
         """None if the run before it has taken its logical date."""
         if self.ends_at_run:
-            return Slot(at, *self.windows.of_run(at))
+            return _new_slot((at,) + self.windows.of_run(at))  # noqa: RUF005
         start, end = self.window(at)
         previous = self.timeline.before(at)
         if self.spec.covers == DAYS_SINCE:

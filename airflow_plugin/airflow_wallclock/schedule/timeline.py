@@ -3,6 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
+from operator import eq
 from typing import NamedTuple
 
 from airflow_wallclock.schedule.clock import clock_for
@@ -16,8 +18,8 @@ from airflow_wallclock.schedule.zones import zone_named
 HORIZON_YEARS = 50
 _HORIZON = HORIZON_YEARS * 366 * DAY
 EARLIEST, LATEST = FIRST_DAY * DAY, (LAST_DAY + 1) * DAY
-# A one-off question expands a few runs; a walk doubles that each time it runs out.
-_FEWEST, _MOST = 4, 512
+# A one-off question expands a few runs; a walk takes more each time it runs out.
+_FEWEST, _MOST = 8, 512
 _BLOCKS_KEPT = 3
 
 
@@ -61,7 +63,7 @@ class Timeline:
             if start <= instant < end:
                 if (index := bisect_right(instants, instant)) < len(instants):
                     return instants[index]
-                most = max(most, min(2 * len(instants), _MOST))
+                most = max(most, min(4 * len(instants), _MOST))
         # The block begins at the instant itself, since a window often asks for the run before the next.
         start = int(instant // 1)
         while (block := self._search(start, most)).instants:
@@ -77,34 +79,36 @@ class Timeline:
             if start < instant <= end:
                 if index := bisect_left(instants, instant):
                     return instants[index - 1]
-                most = max(most, min(2 * len(instants), _MOST))
+                most = max(most, min(4 * len(instants), _MOST))
         block = self._search(-int(-instant // 1), -most)
         self._keep(block)
         return block.instants[-1] if block.instants else None
 
     def batches_after(self, instant: float) -> Iterator[list[int]]:
-        start, most = int(instant // 1) + 1, _FEWEST
+        start, most = int(instant // 1) + 1, 4 * _FEWEST
         while (block := self._search(start, most)).instants:
             yield block.instants
             start, most = block.end, min(4 * most, _MOST)
 
     def batches_before(self, instant: float) -> Iterator[list[int]]:
         """Latest first."""
-        end, most = -int(-instant // 1), _FEWEST
+        end, most = -int(-instant // 1), 4 * _FEWEST
         while (block := self._search(end, -most)).instants:
             yield block.instants[::-1]
             end, most = block.start, min(4 * most, _MOST)
 
     def between(self, start: int, end: int, most: int) -> list[int]:
         """The first `most` instants from `start` up to `end`, or the last if `most` is negative."""
-        extra = self._extra_instants
-        low, high = bisect_left(extra, start), bisect_left(extra, end)
-        found = extra[low : min(high, low + most)] if most > 0 else extra[max(low, high + most) : high]
+        found: list[int] = []
+        if extra := self._extra_instants:
+            low, high = bisect_left(extra, start), bisect_left(extra, end)
+            found = extra[low : min(high, low + most)] if most > 0 else extra[max(low, high + most) : high]
         for pattern in self.patterns:
-            for first, stop, offset, pinned in self.clock.stretches(start, end, pattern.gap, pattern.fold):
-                walls = pattern.walls(first, stop, most)
-                found += [wall - offset for wall in walls] if pinned is None else [pinned] * bool(walls)
-        return nearest(sorted(set(found)), most)
+            found += pattern.instants(list(self.clock.stretches(start, end, pattern.gap, pattern.fold)), most)
+        found.sort()
+        if any(map(eq, found, islice(found, 1, None))):
+            found = sorted(set(found))
+        return nearest(found, most)
 
     def origins(self, instant: int) -> list[Origin]:
         """Those of the run at this instant: several if runs merged."""

@@ -21,7 +21,7 @@ class Windows:
         covers = self._covers
         if covers is None:
             return at, at
-        if isinstance(covers, Periods):
+        if type(covers) is Periods:
             return self._of_periods(covers, at)
         previous = self._timeline.before(at)
         previous = at if previous is None else previous
@@ -44,8 +44,9 @@ class Windows:
             return self.around(periods, at)
         origins = self._timeline.origins(at)
         if periods.period in ("minute", "hour"):
+            # "next" keeps the windows in their runs' order where the chosen day has a gap.
             as_chosen = {
-                at if chosen == placed else self._clock.instant(wall + (chosen - placed) * DAY)
+                at if chosen == placed else self._clock.instant(wall + (chosen - placed) * DAY, "next")
                 for wall, chosen, placed in origins
             }
             windows = [self._elapsed(periods, instant) for instant in as_chosen]
