@@ -17,6 +17,7 @@ from airflow.sdk.execution_time.context import set_current_context
 from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
 from airflow.utils.session import create_session
 from airflow.utils.types import DagRunTriggeredByType
+from sqlalchemy.orm.attributes import set_committed_value
 
 try:
     from airflow.dag_processing.dagbag import DagBag
@@ -95,6 +96,8 @@ def logical_date(run):
 
 def template_context(task_instance, task, session):
     """Build the context as a worker does, from the JSON that the API server would send it."""
+    if not task_instance.dag_run.start_date:  # still queued here, which a worker's run never is
+        set_committed_value(task_instance.dag_run, "start_date", datetime.now(timezone.utc))
     served = ServedDagRun.model_validate(task_instance.dag_run, from_attributes=True)
     run = DagRun.model_validate_json(served.model_dump_json(include=set(DagRun.model_fields)))
     return RuntimeTaskInstance.model_construct(
