@@ -1,0 +1,50 @@
+"""The limits in docs/reliability.md and docs/migration.md are as stated there, and their remedies work."""
+
+import pytest
+
+from tests.harness.scheduler_dags import dag_file, wallclock
+
+CRON_INTERVAL = 'CronDataIntervalTimetable("0 6 * * *", "Europe/Berlin")'
+CRON_TRIGGER = 'CronTriggerTimetable("0 6 * * *", timezone="Europe/Berlin")'
+
+
+def starts_with(scheduler, schedule, until):
+    scheduler.deploy(dag_file(schedule))
+    earlier = len(scheduler.starts())
+    scheduler.run_until(f"2026-03-{until} 12:00")
+    return [start.removeprefix("2026-03-") for start in scheduler.starts()[earlier:]]
+
+
+@pytest.mark.parametrize(
+    ("covers", "stock", "expected"),
+    [
+        (None, CRON_INTERVAL, ["05 06:00"]),
+        ("previous day", CRON_INTERVAL, ["03 12:00", "04 06:00", "05 06:00"]),
+        ("previous day", CRON_TRIGGER, ["03 12:00", "04 06:00", "05 06:00"]),
+    ],
+)
+def test_a_stock_timetable_misreads_a_window_unlike_its_own(scheduler, covers, stock, expected):
+    starts_with(scheduler, wallclock("06:00", covers=covers), "03")
+
+    assert starts_with(scheduler, stock, "05") == expected
+
+
+@pytest.mark.parametrize("stock", [CRON_INTERVAL, CRON_TRIGGER])
+@pytest.mark.parametrize("covers", [None, "previous day"])
+def test_one_run_that_covers_the_interval_makes_the_way_back_exact(scheduler, covers, stock):
+    assert starts_with(scheduler, wallclock("06:00", covers=covers), "03") == ["03 06:00"]
+    assert starts_with(scheduler, wallclock("06:00", covers="interval"), "04") == ["04 06:00"]
+    assert starts_with(scheduler, stock, "06") == ["05 06:00", "06 06:00"]
+
+
+@pytest.mark.parametrize(("covers", "start"), [("interval", "16:00"), ("since last run", "13:00")])
+def test_a_pause_drops_the_times_that_were_waiting_when_it_began(scheduler, covers, start):
+    scheduler.deploy(dag_file(wallclock(every="1h", covers=covers), start_date="pendulum.datetime(2026, 3, 2, 12)"))
+    scheduler.run_until("2026-03-02 13:10")
+    scheduler.set_clock("2026-03-02 16:10")
+    scheduler.pause("dag")
+    scheduler.parse()
+    scheduler.unpause("dag")
+    scheduler.run_until("2026-03-02 17:10")
+
+    assert scheduler.windows()[1:] == [(f"2026-03-02 {start}", "2026-03-02 17:00")]
