@@ -45,7 +45,7 @@ lint: $(VENV)/has-lint ## ruff and mypy
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 
-bench: $(VENV)/has-test $(VENV)/has-bench ## speed and memory, beside other libraries
+bench: $(VENV)/has-test $(VENV)/has-bench $(VENV)/has-browser $(VENV)/has-postgres ## speed and memory, beside other libraries
 	$(RUN) benchmarks $(ARGS)
 
 sweep: $(VENV)/has-test ## the long comparison of schedules with independent oracles

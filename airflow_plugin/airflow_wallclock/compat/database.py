@@ -33,6 +33,7 @@ SERIALIZED: Any = SerializedDagModel.__table__.c
 
 LOGICAL_DATE = RUN.logical_date if AIRFLOW >= (3,) else RUN.execution_date
 CREATED = sa.func.coalesce(RUN.queued_at, RUN.start_date)  # Airflow 2 never queues a backfill's runs
+CLEARED = RUN.clear_number if AIRFLOW >= (2, 8) else sa.literal(0)
 ACTIVE_STATES = ("queued", "running")
 
 
@@ -131,7 +132,7 @@ def runs_where(
         epoch(connection, RUN.run_after) if AIRFLOW >= (3,) else sa.null(),
         epoch(connection, CREATED),
         epoch(connection, RUN.start_date),
-        RUN.clear_number if AIRFLOW >= (2, 8) else sa.literal(0),
+        CLEARED,
     )
     query = only(query.where(condition), RUN.dag_id, dag_ids).order_by(RUN.id)
     return map(StoredRun._make, stream(connection, query))

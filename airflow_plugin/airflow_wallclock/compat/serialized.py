@@ -56,7 +56,9 @@ def read_scheduling(dag: dict[str, Any]) -> Scheduling:
         restriction=TimeRestriction(_instant(min(starts, default=None)), _instant(end), catchup),
         timezone=_zone(dag["timezone"]),
         depends_on_past=any(task.get("partial_kwargs", task).get("depends_on_past") for task in tasks),
-        starts_paused=_option("core", "dags_are_paused_at_creation") if starts_paused is None else starts_paused,
+        starts_paused=_option("core", "dags_are_paused_at_creation")
+        if starts_paused is None
+        else starts_paused,
     )
 
 

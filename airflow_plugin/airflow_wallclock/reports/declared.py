@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timezone
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from airflow_wallclock.schedule import Schedule
@@ -26,9 +27,6 @@ class Times(NamedTuple):
         at, starts, logical_dates, window_ends = list(zip(*rows, strict=True)) or [()] * 4
         return cls(at, starts, logical_dates, window_ends, logical_dates)
 
-    def part(self, first: int, end: int) -> "Times":
-        return Times(*(column[first:end] for column in self))
-
 
 class Computed(Sequence[float]):
     """A column that is worked out as it is read: the timeline reads only a few of the windows."""
@@ -40,12 +38,14 @@ class Computed(Sequence[float]):
         return len(self._source)
 
     def __iter__(self) -> Iterator[float]:
-        return map(self._function, self._source)
+        return iter(self._whole)
+
+    @cached_property
+    def _whole(self) -> list[float]:
+        return list(map(self._function, self._source))
 
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return Computed(self._function, self._source[index])
-        return self._function(self._source[index])
+        return self._whole[index] if isinstance(index, slice) else self._function(self._source[index])
 
 
 def instant(seconds: float) -> datetime:

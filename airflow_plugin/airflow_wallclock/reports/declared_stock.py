@@ -10,6 +10,8 @@ from datetime import timedelta, timezone, tzinfo
 from itertools import islice
 from typing import Any
 
+import pendulum
+
 from airflow_wallclock.compat.timetables import (
     Bounds,
     Delta,
@@ -23,6 +25,7 @@ from airflow_wallclock.compat.timetables import (
 from airflow_wallclock.reports.declared import Computed, Times, TooManyTimes, instant, schedule_times
 from airflow_wallclock.schedule import Schedule, ScheduleError
 from airflow_wallclock.schedule.clock import clock_for
+from airflow_wallclock.schedule.days import DAY
 from airflow_wallclock.timetable import wallclock_of
 
 Anchor = tuple[float, float]  # the logical date and the window's end of a run that exists, or is due next
@@ -60,39 +63,46 @@ class DeclaredTimes:
     def _fixed(self, timetable: Any, form: StockForm | None) -> Times:
         if form is None:
             return schedule_times(timetable.schedule, self.start, self.end, self.limit)
-        ticks = self._cron_ticks(timetable, form)
-        if form.covers_interval and ticks:
-            first = next(runs_from(timetable, instant(ticks[0]), Bounds()))
-            return _stock_times(form, ticks, [first.logical_date.timestamp(), *ticks[:-1]])
-        return _stock_times(form, ticks, [])
-
-    def _cron_ticks(self, timetable: Any, form: StockForm) -> list[float]:
-        zone: tzinfo = zone_of(timetable, timezone.utc)
+        zone = zone_of(timetable, timezone.utc)
         try:
             schedule = Schedule(cron=list(form.crons), timezone=zone)
         except ScheduleError:  # a sixth field, say
-            return list(self._asked(timetable, Bounds()).at)
-        ticks = list(schedule_times(schedule, self.start, self.end, self.limit).at)
-        # Airflow's way through a clock change differs from ours, and between its releases.
-        for change in clock_for(zone).changes(self.start - _AROUND_A_CHANGE, self.end + _AROUND_A_CHANGE):
-            before = bisect_left(ticks, change.at - _AROUND_A_CHANGE)
-            self._correct(
-                ticks, timetable, ticks[before - 1] if before else self.start, change.at + _AROUND_A_CHANGE
-            )
-        self._correct(ticks, timetable, self.start, self.start)  # an old pendulum has old zone rules
-        return ticks
+            schedule = None
+        if schedule is None or not _pendulum_agrees(zone, self.start, self.end):
+            asked = self._asked(timetable, Bounds())
+            return _stock_times(form, asked.at, asked.logical_dates)
 
-    def _correct(self, ticks: list[float], timetable: Any, start: float, unsure_until: float) -> None:
-        """Put the timetable's own answers in `ticks`, from `start` until the two agree again."""
-        asked = []
-        rejoins = len(ticks)
-        for tick in (row[0] for row in self._rows(timetable, Bounds(), start)):
-            index = bisect_left(ticks, tick)
-            if tick >= unsure_until and ticks[index : index + 1] == [tick]:
-                rejoins = index
-                break
-            asked.append(tick)
-        ticks[bisect_left(ticks, start) : rejoins] = asked
+        ticks = list(schedule_times(schedule, self.start, self.end, self.limit).at)
+        logical_dates = [schedule.slots.timeline.before(self.start) or self.start, *ticks][:-1]
+        # Airflow's way through a clock change differs from ours, and between its releases.
+        for change in clock_for(zone).changes(self.start - DAY, self.end + _AROUND_A_CHANGE):
+            before = bisect_left(ticks, change.at - _AROUND_A_CHANGE)
+            start = max(ticks[before - 1] - 1, self.start) if before else self.start  # see `backfill_start`
+            self._correct(ticks, logical_dates, timetable, start, change.at + _AROUND_A_CHANGE)
+        return _stock_times(form, ticks, logical_dates)
+
+    def _correct(
+        self,
+        ticks: list[float],
+        logical_dates: list[float],
+        timetable: Any,
+        start: float,
+        unsure_until: float,
+    ) -> None:
+        """Put the timetable's own answers in both lists, from `start` until it and they agree again."""
+        asked = {}
+        end = len(ticks)
+        try:
+            for tick, _, logical_date, _ in self._rows(timetable, Bounds(), start):
+                asked[tick] = logical_date
+                index = bisect_left(ticks, tick)
+                if tick >= unsure_until and ticks[index : index + 1] == [tick]:
+                    end = index + 1
+                    break
+        except ValueError:  # some releases get stuck at a change; the line's later times are due all the same
+            end = bisect_right(ticks, max(asked, default=start - 1))
+        stretch = slice(bisect_left(ticks, start), end)
+        ticks[stretch], logical_dates[stretch] = asked.keys(), asked.values()
 
     def _asked(self, timetable: Any, bounds: Bounds) -> Times:
         return Times.of_rows(self._limited(self._rows(timetable, bounds, self.start)))
@@ -137,6 +147,19 @@ def within(times: Times, bounds: Bounds) -> tuple[int, int]:
     return first, max(first, end)
 
 
+def backfill_start(timetable: Any, times: Times, number: int) -> float:
+    """Where a range must start to hold this run.
+
+    Up to Airflow 3.2, a cron timetable overlooks a time on the very bound if the clock changes before
+    its next one. A second earlier it finds it.
+    """
+    position, form = times.positions[number], stock_form(timetable)
+    if not form or not form.crons:
+        return position
+    first = next_run(timetable, Bounds(instant(position)))
+    return position if first and first.at.timestamp() == times.at[number] else position - 1
+
+
 class _Step:
     """A delta, added as Airflow adds it: in UTC."""
 
@@ -153,6 +176,15 @@ class _Step:
     def near(self, at: float, target: float) -> float:
         """The first time in step with `at` that is not before `target`. Months do not count backwards."""
         return at - (at - target) // self._seconds * self._seconds if self._seconds else at
+
+
+def _pendulum_agrees(zone: tzinfo, start: int, end: int) -> bool:
+    """Airflow's timetables use pendulum's zone rules, which in pendulum 2 are those of 2020."""
+    name = getattr(zone, "key", None)
+    probes = [*range(start, end, 28 * DAY), end]
+    return not name or all(
+        pendulum.from_timestamp(at, name).offset == clock_for(zone).offset(at) for at in probes
+    )
 
 
 def _fits(form: StockForm, step: _Step, logical_date: float, end: float) -> bool:

@@ -38,7 +38,7 @@ def _lane(dag: database.StoredDag, declared: DeclaredTimes) -> Lane:
     if dag.scheduling is None:
         lane = Lane(dag.dag_id, "", timezone.utc, problem=dag.problem)
     else:
-        timetable, restriction, zone, _ = dag.scheduling
+        timetable, restriction, zone, *_ = dag.scheduling
         lane = lane_of(dag.dag_id, timetable, zone, Bounds(*restriction), declared, dag.next_window())
     due = dag.next_run.run_after.timestamp() if dag.next_run else None
     return replace(lane, description=dag.description, paused=dag.is_paused, next=due)

@@ -1,0 +1,263 @@
+"""Did everything run when it should have? Declared times against the runs in the metadata database."""
+
+import time
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from datetime import datetime, timezone, tzinfo
+from difflib import get_close_matches
+from itertools import groupby
+from math import ceil
+from statistics import median
+from typing import NamedTuple
+
+from airflow_wallclock.compat import backfill, database
+from airflow_wallclock.compat.database import ACTIVE_STATES, StoredDag
+from airflow_wallclock.compat.history import KEEPS_EARLIER_VERSIONS, History, read_histories
+from airflow_wallclock.compat.timetables import Bounds, follows_the_clock, time_part, zone_of
+from airflow_wallclock.reports.audit_excuses import COVERED, MISSED, Excuse, excuses, first_record
+from airflow_wallclock.reports.audit_matching import Matching, match
+from airflow_wallclock.reports.declared import Times, instant
+from airflow_wallclock.reports.declared_stock import Anchor, DeclaredTimes, backfill_start, within
+from airflow_wallclock.reports.wording import moment
+from airflow_wallclock.schedule.zones import read_zone
+
+MOST_TIMES = 1_000_000  # of one DAG
+
+Progress = Callable[[Sequence[StoredDag]], Iterable[StoredDag]]
+
+
+class Hole(NamedTuple):
+    """Consecutive declared times, as epoch seconds, that have no run for one reason."""
+
+    reason: str
+    times: Sequence[float]
+
+
+class Lateness(NamedTuple):
+    """Seconds from when a scheduled run was due until it started."""
+
+    median: float
+    worst: float
+    worst_run_id: str
+
+
+@dataclass
+class DagAudit:
+    dag_id: str
+    zone: tzinfo = timezone.utc
+    declared: int = 0
+    ran: int = 0  # of the declared times, those that have a run of any kind, in any state
+    lateness: Lateness | None = None
+    holes: list[Hole] = field(default_factory=list)
+    backfill: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    problem: str | None = None  # why it could not be audited
+
+    @property
+    def missed(self) -> int:
+        return sum(len(hole.times) for hole in self.holes if hole.reason == MISSED)
+
+
+class Stranded(NamedTuple):
+    """An unfinished run of a DAG that no file declares any more."""
+
+    dag_id: str
+    run_id: str
+    state: str
+    since: datetime | None
+    file: str
+    now_in_file: list[str]  # the DAGs that its file declares now: after a rename, its new id
+
+
+class Audit(NamedTuple):
+    start: datetime
+    end: datetime
+    dags: list[DagAudit]
+    stranded: list[Stranded]
+
+
+def audit(
+    start: datetime,
+    end: datetime,
+    dag_ids: Collection[str] | None = None,
+    grace: int = 60,
+    reading: AbstractContextManager[None] | None = None,
+    progress: Progress = iter,
+) -> Audit:
+    """Of the runs due from `start` up to `end`. The newest has `grace` seconds to appear."""
+    now = time.time()
+    with reading or nullcontext(), database.reading() as connection:
+        stored = database.stored_dags(connection)
+        chosen = _chosen(stored, dag_ids)
+        histories = read_histories(connection, [dag.dag_id for dag in chosen], dag_ids is None, start, end)
+    declared = DeclaredTimes(ceil(start.timestamp()), ceil(end.timestamp()), MOST_TIMES)
+    reports = []
+    for dag in progress(chosen):
+        try:
+            report = _audit_dag(dag, histories[dag.dag_id], declared, now, grace)
+        except Exception as error:  # one DAG's timetable must not end the audit of the others
+            report = DagAudit(dag.dag_id, problem=str(error) or type(error).__name__)
+        reports += [report] if report else []
+    return Audit(start, end, reports, list(_stranded(chosen, stored, histories)))
+
+
+def _chosen(stored: list[StoredDag], dag_ids: Collection[str] | None) -> list[StoredDag]:
+    if dag_ids is None:
+        return stored
+    by_id = {dag.dag_id: dag for dag in stored}
+    for dag_id in dag_ids:
+        if dag_id not in by_id:
+            similar = get_close_matches(dag_id, by_id, n=1)
+            hint = f"Did you mean {similar[0]!r}?" if similar else "`airflow dags list` shows the ids."
+            raise ValueError(f"Airflow's database has no DAG {dag_id!r}. {hint}")
+    return [by_id[dag_id] for dag_id in sorted(set(dag_ids))]
+
+
+def _audit_dag(
+    dag: StoredDag, history: History, declared: DeclaredTimes, now: float, grace: int
+) -> DagAudit | None:
+    """None for a DAG that declares no times."""
+    if dag.scheduling is None:
+        return DagAudit(dag.dag_id, problem=dag.problem) if dag.problem else None
+    timetable, bounds = time_part(dag.scheduling.timetable), Bounds(*dag.scheduling.restriction)
+    if not follows_the_clock(timetable):
+        return None
+    times = declared.of(timetable, bounds, _anchors(history) or dag.next_window())
+    matching = match(timetable, times, history, dag.edited_at.timestamp() if dag.edited_at else now)
+    excused = _excused(times, excuses(dag, history, matching, now))
+
+    first, end = within(times, bounds)
+    end = min(end, max(bisect_left(times.starts, now - grace), max(matching.filled, default=-1) + 1))
+    stretches = list(_stretches(excused, matching, first, end))
+    report = DagAudit(
+        dag.dag_id,
+        zone=zone_of(timetable, read_zone(dag.scheduling.timezone)),
+        declared=max(0, end - first),
+        ran=sum(len(numbers) for reason, numbers in stretches if reason is None),
+        lateness=_lateness(times, matching, excused, now),
+        holes=[
+            Hole(reason, times.at[numbers.start : numbers.stop]) for reason, numbers in stretches if reason
+        ],
+    )
+    if report.missed:
+        if getattr(timetable, "partitioned", False):
+            report.notes.append("Its timetable is partitioned: backfill the partitions of these times.")
+        else:
+            _add_backfill(report, dag, times, stretches, now)
+        report.notes += _causes(dag, history, report)
+    return report
+
+
+def _anchors(history: History) -> list[Anchor]:
+    marks = history.landmarks
+    windows = [
+        (run.logical_date, run.window_end) for run in history.runs if run.kind in ("scheduled", "backfill")
+    ]
+    windows.append((marks.last_logical_date_before, marks.last_window_end_before))
+    return [(start, end) for start, end in windows if start and end]
+
+
+def _excused(times: Times, found: Iterable[Excuse]) -> list[str]:
+    """For each time, why it would have no run."""
+    reasons = [MISSED] * len(times.at)
+    for start, end, reason in found:
+        low, high = bisect_left(times.starts, start), bisect_left(times.starts, end)
+        if low < high:
+            reasons[low:high] = [reason] * (high - low)
+    return reasons
+
+
+def _stretches(
+    excused: list[str], matching: Matching, first: int, end: int
+) -> Iterator[tuple[str | None, range]]:
+    """The times from `first` up to `end`, cut wherever the reason changes. None stands for having a run."""
+    reasons: list[str | None] = list(excused)
+    for numbers in matching.covered:
+        for number in numbers:
+            reasons[number] = COVERED if excused[number] == MISSED else excused[number]
+    for number in matching.filled:
+        reasons[number] = None
+    for reason, alike in groupby(reasons[first:end]):
+        numbers = range(first, first := first + len(list(alike)))
+        yield reason, numbers
+
+
+def _lateness(times: Times, matching: Matching, excused: list[str], now: float) -> Lateness | None:
+    """A run that catches up on a pause, or on the time before the DAG, is late by design and left out."""
+    delays = [
+        (max(0.0, (run.started or now) - times.starts[number]), run.run_id)
+        for number, run in matching.scheduled.items()
+        if excused[number] == MISSED and (run.started or run.state == "queued")
+    ]
+    if not delays:
+        return None
+    worst, run_id = max(delays)
+    return Lateness(round(median(delay for delay, _ in delays), 3), round(worst, 3), run_id)
+
+
+def _add_backfill(
+    report: DagAudit, dag: StoredDag, times: Times, stretches: list[tuple[str | None, range]], now: float
+) -> None:
+    assert dag.scheduling
+    depends_on_past = dag.scheduling.depends_on_past
+    ranges: list[list[int]] = []
+    can_extend = False
+    for reason, numbers in stretches:
+        if reason == MISSED and can_extend:
+            ranges[-1][1] = numbers[-1]
+        elif reason == MISSED:
+            ranges.append([numbers[0], numbers[-1]])
+        if reason is not None:
+            can_extend = reason == MISSED and backfill.leaves_runs_alone(depends_on_past)
+    timetable = time_part(dag.scheduling.timetable)
+    for first, last in ranges:
+        ends = instant(backfill_start(timetable, times, first)), instant(times.positions[last])
+        report.backfill.append(backfill.backfill_command(dag.dag_id, *ends, depends_on_past))
+
+    if backfill.NEEDS_ENDED_WINDOWS and (window_end := times.window_ends[ranges[-1][1]]) >= now:
+        report.notes.append(
+            f"Airflow backfills only windows that have ended, and the last ends {moment(instant(window_end), report.zone)}."
+        )
+    if backfill.IS_RUN_BY_SCHEDULER and len(ranges) > 1:
+        report.notes.append("Airflow runs one backfill of a DAG at a time: let each end before the next.")
+    if backfill.IS_RUN_BY_SCHEDULER and dag.is_paused:
+        report.notes.append("The DAG is paused, and a backfill waits until it is unpaused.")
+
+
+def _causes(dag: StoredDag, history: History, report: DagAudit) -> Iterator[str]:
+    missed = [hole.times for hole in report.holes if hole.reason == MISSED]
+    if dag.has_import_errors:
+        yield f"Its file, {dag.file}, fails to import, so nothing is scheduled. Mend that first."
+    elif not dag.is_paused and report.holes[-1].reason == MISSED and _is_behind(dag):
+        yield (
+            "The scheduler has not got this far: it is down, or the DAG is at max_active_runs. "
+            "It may yet run some of these, so audit again before a backfill."
+        )
+    edited_at = dag.edited_at.timestamp() if dag.edited_at else 0
+    if not KEEPS_EARLIER_VERSIONS and edited_at > max(missed[0][0], first_record(history) or 0):
+        yield (
+            f"The DAG was edited {moment(instant(edited_at), report.zone)}, and Airflow 2 keeps no earlier "
+            "version. If that changed the schedule, the times before it were not missed."
+        )
+
+
+def _is_behind(dag: StoredDag) -> bool:
+    return dag.next_run is None or dag.next_run.run_after.timestamp() <= time.time()
+
+
+def _stranded(
+    chosen: list[StoredDag], stored: list[StoredDag], histories: dict[str, History]
+) -> Iterator[Stranded]:
+    in_file: dict[str, list[str]] = {}
+    for dag in stored:
+        if dag.is_active:
+            in_file.setdefault(dag.file, []).append(dag.dag_id)
+    for dag in chosen:
+        if dag.is_active or dag.has_import_errors:
+            continue
+        for run in histories[dag.dag_id].runs:
+            if run.state in ACTIVE_STATES:
+                since = instant(run.created) if run.created else None
+                yield Stranded(dag.dag_id, run.run_id, run.state, since, dag.file, in_file.get(dag.file, []))

@@ -1,0 +1,115 @@
+"""An Airflow database with many DAGs and a week of their runs, for `audit` and the page."""
+
+import random
+import sys
+import time
+
+from tests.harness.local import LocalStack
+
+WEEK = 7 * 86_400
+DAG_FILE = """
+from datetime import timedelta
+
+import pendulum
+from airflow.providers.standard.operators.bash import BashOperator
+from airflow.sdk import DAG
+from airflow.timetables.interval import CronDataIntervalTimetable, DeltaDataIntervalTimetable
+from airflow.timetables.trigger import CronTriggerTimetable
+
+from airflow_wallclock import WallClockTimetable, spread
+
+ZONES = ("UTC", "Europe/Berlin", "America/New_York", "Asia/Shanghai", "Australia/Sydney")
+
+for number in range({first}, {end}):
+    zone, minute, hour = ZONES[number // 10 % 5], number * 7 // 10 % 60, number % 24
+    name, schedule = f"job{{number:04}}", [
+        lambda: WallClockTimetable(f"0:{{minute:02}}", every="1h", timezone=zone, covers="previous hour"),
+        lambda: WallClockTimetable(every="1h", timezone=zone, covers="interval", delay=spread(name, "30m")),
+        lambda: WallClockTimetable(f"0:{{minute:02}}", every="1h", timezone=zone),
+        lambda: CronDataIntervalTimetable(f"{{minute}} * * * *", zone),
+        lambda: CronTriggerTimetable(f"{{minute}} * * * *", timezone=zone),
+        lambda: DeltaDataIntervalTimetable(timedelta(hours=1)),
+        lambda: WallClockTimetable(f"{{hour}}:{{minute:02}}", timezone=zone, covers="previous day"),
+        lambda: WallClockTimetable(f"{{hour}}:{{minute:02}}", timezone=zone, calendar="DE"),
+        lambda: CronDataIntervalTimetable(f"{{minute}} {{hour}} * * *", zone),
+        lambda: CronTriggerTimetable("0 0 * * *", timezone=zone),
+    ][number % 10]
+    if number % 20 < 2 and number // 20 % 2 == number % 20 and {every_minute}:
+        name, schedule = f"a_minute{{number:04}}", [  # first by name, so all are on the first screens
+            lambda: WallClockTimetable(every="1m", timezone=zone, covers="interval", delay=spread(name, "50s")),
+            lambda: CronDataIntervalTimetable("* * * * *", zone),
+        ][number % 20]
+    with DAG(name, schedule=schedule(), start_date=pendulum.datetime(2024, 1, 1), catchup=False) as dag:
+        extract, load, notify = (BashOperator(task_id=each, bash_command="true") for each in "abc")
+        extract >> load >> notify
+    globals()[name] = dag
+"""
+
+
+class Estate(LocalStack):
+    """No scheduler runs, so the database stays as it was filled. `ui` starts the API server."""
+
+    def _standard_commands(self):
+        return {"api-server": super()._standard_commands()["api-server"]} if self.url else {}
+
+    def fill(self, count, *, every_minute=False):
+        """Returns the number of runs. With `every_minute`, one DAG in twenty runs that often."""
+        for first in range(0, count, 100):
+            source = DAG_FILE.format(first=first, end=min(first + 100, count), every_minute=every_minute)
+            self.write_dag(f"jobs{first}.py", source)
+        return self.store()
+
+    def store(self):
+        self.airflow("dags", "reserialize")
+        result = self.run(sys.executable, "-m", "benchmarks.estate")
+        assert result.returncode == 0, result.stderr
+        return int(result.stdout.split()[-1])
+
+
+def _insert_runs():
+    """A run for each time of the last week: one in 200 is missing, and as many fail or are late."""
+    from airflow import settings
+
+    from airflow_wallclock.compat import database
+    from airflow_wallclock.compat.timetables import Bounds, follows_the_clock
+    from airflow_wallclock.reports.declared import instant
+    from airflow_wallclock.reports.declared_stock import DeclaredTimes
+
+    now, chance, total = int(time.time()), random.Random(0), 0
+    declared, long_ago = DeclaredTimes(now - WEEK, now, 100_000), instant(now - 2 * WEEK)
+    with database.reading() as connection:
+        dags = [
+            dag for dag in database.stored_dags(connection) if follows_the_clock(dag.scheduling.timetable)
+        ]
+    with settings.engine.begin() as connection:
+        connection.execute(database.DAG.dag_id.table.update().values(is_paused=False))
+        stored = database.SERIALIZED.dag_id.table
+        connection.execute(stored.update().values(created_at=long_ago, last_updated=long_ago))
+        for dag in dags:
+            rows = []
+            times = declared.of(dag.scheduling.timetable, Bounds(), dag.next_window())
+            for _, due, start, end, _ in zip(*times, strict=True):
+                fate = chance.randrange(200)
+                rows += [
+                    {
+                        "dag_id": dag.dag_id,
+                        "run_id": f"scheduled__{instant(due).isoformat()}",
+                        "run_type": "scheduled",
+                        "state": "failed" if fate == 1 else "success",
+                        "logical_date": instant(start),
+                        "data_interval_start": instant(start),
+                        "data_interval_end": instant(end),
+                        "run_after": instant(due),
+                        "queued_at": instant(due + 0.5),
+                        "start_date": instant(due + (900 if fate == 2 else 1 + chance.random())),
+                        "log_template_id": 1,
+                    }
+                ] * (fate != 0)
+            if rows:
+                connection.execute(database.RUN.id.table.insert(), rows)
+            total += len(rows)
+    print(total)
+
+
+if __name__ == "__main__":
+    _insert_runs()
