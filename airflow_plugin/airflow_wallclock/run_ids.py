@@ -9,8 +9,9 @@ _PREFIX = "scheduled__"
 
 def scheduled_run_id(declared: datetime, *, has_window: bool) -> str:
     text = declared.isoformat()
-    if has_window and STOCK_IDS_NAME_LOGICAL_DATE:
-        # After a switch back, a stock timetable would want "+00:00" for the window that starts here.
+    if has_window:
+        # After a switch back, a stock timetable may want the "+00:00" id for a run on another logical date.
+        # A run id in use ends the scheduler, and does so again at every start.
         text = text.replace("+00:00", "Z")
     return _PREFIX + text
 

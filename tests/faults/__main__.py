@@ -27,6 +27,7 @@ from tests.harness.stack import now
 
 OURS = "wallclock"
 STALLED = "Stalled DAGs"
+CULPRITS = "DAGs that crashed the schedulers"
 SECONDS_WITHOUT_PROGRESS = 90
 CONFIG = {
     # With Airflow's 10 and 20 a loop, the schedulers could not keep up even without faults.
@@ -67,16 +68,20 @@ def weather(options, home):
     print("In all:", "; ".join(f"{name} {count}" for name, count in sorted(storm.tally.items())))
     verdicts = {dag_id: judge(history, until.timestamp()) for dag_id, history in histories.items()}
     name_faults({dag_id: verdicts[dag_id] for dag_id in fleets.get(OURS, ())}, stalled)
-    return {name: figures_of(fleet, histories, verdicts, stalled) for name, fleet in fleets.items()}
+    return {
+        name: figures_of(fleet, histories, verdicts, stalled, storm.culprits)
+        for name, fleet in fleets.items()
+    }
 
 
-def figures_of(dag_ids, histories, verdicts, stalled):
+def figures_of(dag_ids, histories, verdicts, stalled, culprits):
     counts = Counter(verdict for dag_id in dag_ids for verdict in verdicts[dag_id].values())
     delays = [run.created - run.end for dag_id in dag_ids for run in histories[dag_id].runs]
     return {
         "Declared times": counts.total(),
         **{verdict.value: counts[verdict] for verdict in Verdict},
         STALLED: len(stalled.intersection(dag_ids)),
+        CULPRITS: len(culprits.intersection(dag_ids)),
         "Seconds late: median, most": f"{median(delays):.1f}, {max(delays):.0f}" if delays else "",
     }
 
@@ -92,7 +97,7 @@ def wait_for_recovery(stack, storm, dag_ids, until):
         behind = set(dag_ids) - moved_on | {run.dag_id for run in due if run.state != "success"}
         if done != (done := (sum(run.state == "success" for run in due), behind)):
             deadline = time.monotonic() + SECONDS_WITHOUT_PROGRESS
-        if not behind or time.monotonic() > deadline:
+        if behind <= storm.culprits or time.monotonic() > deadline:
             return behind
         time.sleep(2)
 
@@ -128,7 +133,7 @@ def main():
     figures = weather(options, folder)
     show(figures)
     ours = figures.get(OURS, {})
-    if faults := [row for row in (*(fault.value for fault in FAULTS), STALLED) if ours.get(row)]:
+    if faults := [row for row in (*(fault.value for fault in FAULTS), STALLED, CULPRITS) if ours.get(row)]:
         sys.exit(f"FAILED: {', '.join(faults)}")
     if not options.keep:
         shutil.rmtree(folder)

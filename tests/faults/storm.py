@@ -1,5 +1,6 @@
 """Faults at seeded random moments, and the supervisor that restarts what they bring down."""
 
+import re
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -12,11 +13,13 @@ from tests.faults.fleet import STEPS
 from tests.harness.scheduling_stack import PROCESSOR
 
 SCHEDULERS = ("scheduler", "scheduler-2")
+RUN_ID_IN_USE = re.compile(r"Key \(dag_id, run_id\)=\(([^,]+), scheduled__")
 
 
 class Storm:
     def __init__(self, stack, database, files, seconds, seed):
         self.tally = Counter()
+        self.culprits = set()  # DAGs that ended a scheduler
         self._stack, self._database, self._seconds = stack, database, seconds
         self._random = Random(seed)
         self._steps = []
@@ -37,6 +40,10 @@ class Storm:
     def restart_crashed(self):
         for process in self._stack.crashed():
             self._stack.kill(process)
+            # Such a DAG ends each scheduler that starts, so do as an operator would have to.
+            for dag_id in set(RUN_ID_IN_USE.findall(self._stack.logs()[process][-20_000:])):
+                self.culprits.add(dag_id)
+                self._stack.pause(dag_id)
             self._stack.start(process)
             self.tally["processes that ended by themselves"] += 1
 

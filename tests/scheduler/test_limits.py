@@ -39,7 +39,9 @@ def test_one_run_that_covers_the_interval_makes_the_way_back_exact(scheduler, co
 
 @pytest.mark.parametrize(("covers", "start"), [("interval", "16:00"), ("since last run", "13:00")])
 def test_a_pause_drops_the_times_that_were_waiting_when_it_began(scheduler, covers, start):
-    scheduler.deploy(dag_file(wallclock(every="1h", covers=covers), start_date="pendulum.datetime(2026, 3, 2, 12)"))
+    scheduler.deploy(
+        dag_file(wallclock(every="1h", covers=covers), start_date="pendulum.datetime(2026, 3, 2, 12)")
+    )
     scheduler.run_until("2026-03-02 13:10")
     scheduler.set_clock("2026-03-02 16:10")
     scheduler.pause("dag")
@@ -48,3 +50,13 @@ def test_a_pause_drops_the_times_that_were_waiting_when_it_began(scheduler, cove
     scheduler.run_until("2026-03-02 17:10")
 
     assert scheduler.windows()[1:] == [(f"2026-03-02 {start}", "2026-03-02 17:00")]
+
+
+@pytest.mark.parametrize("covers", [None, "interval", "previous day"])
+@pytest.mark.parametrize("stock", [CRON_INTERVAL, CRON_TRIGGER])
+def test_back_at_utc_a_stock_timetable_finds_its_run_id_free(scheduler, stock, covers):
+    """London is at UTC+0 in early March, so both timetables write the same offset in their ids."""
+    scheduler.set_clock(scheduler.now, "Europe/London")
+    starts_with(scheduler, wallclock("06:00", timezone="Europe/London", covers=covers), "03")
+
+    assert starts_with(scheduler, stock.replace("Berlin", "London"), "05")[-1] == "05 06:00"
