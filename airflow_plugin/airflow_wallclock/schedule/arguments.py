@@ -6,11 +6,11 @@ from typing import Any
 
 from airflow_wallclock.schedule.calendars import ROLLS
 from airflow_wallclock.schedule.cron import looks_like_cron
-from airflow_wallclock.schedule.dates import read_moment, seconds_of, time_text
+from airflow_wallclock.schedule.dates import date_entries, read_moment, seconds_of, time_text
 from airflow_wallclock.schedule.days import DAY
 from airflow_wallclock.schedule.durations import Step
 from airflow_wallclock.schedule.errors import ScheduleError, bad, did_you_mean, either, show
-from airflow_wallclock.schedule.phrases import BUSINESS_DAYS
+from airflow_wallclock.schedule.phrases import BUSINESS_DAYS, phrases_text
 from airflow_wallclock.schedule.spec import READERS, Spec
 from airflow_wallclock.schedule.text import check_count, entries
 from airflow_wallclock.schedule.zones import read_zone_name, zone_named
@@ -48,6 +48,8 @@ def read_arguments(arguments: Mapping[str, Any]) -> Spec:
 def _move_cron_from_at(given: dict[str, Any]) -> None:
     if "at" not in given or isinstance(given["at"], Mapping):
         return
+    if isinstance(given["at"], timedelta):
+        raise bad("at", given["at"], "is a length of time, not a time of day. Give it as every=.")
     listed = entries(given["at"], "at")
     lines = list(filter(looks_like_cron, listed))
     if lines and (len(lines) < len(listed) or "cron" in given):
@@ -99,7 +101,8 @@ def _settle_grid(spec: Spec) -> Spec:
             )
         anchor = anchor.date()
     if repeats_daily:
-        check_count(sum(len({t % every.size for t in times}) for _, times in at), "at")
+        phases = [len({seconds % every.size for seconds in times}) for _, times in at]
+        check_count(sum(count * DAY // every.size for count in phases if count > 1), "at, repeated by every,")
     return spec._replace(at=at, anchor=None if repeats_daily or every == (1, "day") else anchor)
 
 
@@ -129,9 +132,7 @@ def _settle_calendar(spec: Spec) -> Spec:
         return spec._replace(on=BUSINESS_DAYS)
     if phrases and all(phrase.kind == "business day" for phrase in phrases):
         return spec
-    chosen = (
-        ",".join(map(str, phrases)) or ", ".join(line.text for line in spec.cron) or f"every {spec.every}"
-    )
+    chosen = phrases_text(phrases) or ", ".join(line.text for line in spec.cron) or f"every {spec.every}"
     raise ScheduleError(
         f"With a calendar ({spec.calendar}), {show(chosen)} can fall on a day that is no business day."
         f" Say what happens then with roll={either(ROLLS)}."
@@ -140,7 +141,7 @@ def _settle_calendar(spec: Spec) -> Spec:
 
 def _read_extra(value: object, spec: Spec) -> tuple[str, ...]:
     moments: set[str] = set()
-    for entry in entries(value, "extra", may_be_empty=True):
+    for entry in date_entries(value, "extra"):
         moment = read_moment(entry, "extra")
         if isinstance(moment, datetime):
             moments.add(moment.isoformat())

@@ -1,8 +1,8 @@
 """Which days are business days."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping
-from datetime import date, timedelta
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -15,6 +15,7 @@ from airflow_wallclock.schedule.days import (
     clipped,
     date_of,
     number_of,
+    period_of,
     weekday_of,
 )
 from airflow_wallclock.schedule.errors import ScheduleError, bad
@@ -31,6 +32,7 @@ _MOST_BASES = 12
 _LONGEST_CLOSURE = 2 * 366
 _MOST_DAYS_TO_ADD = 10_000
 _SATURDAY_AND_SUNDAY = frozenset({5, 6})
+_read_code = lru_cache(maxsize=256)(public_holidays.read_code)
 
 
 class _Rules(NamedTuple):
@@ -92,7 +94,7 @@ class Calendar:
         text = " and ".join(map(str, bases))
         if weekend is None and not holidays and not workdays:
             return text or "Monday to Friday"
-        return f"{text}, customised" if text else "custom calendar"
+        return f"customised {text}" if text else "custom"
 
     def serialize(self) -> Any:
         bases, weekend, holidays, workdays = self._rules
@@ -121,7 +123,13 @@ class Calendar:
         """The business day so many after `day`, or before it if negative. Zero gives `day` itself."""
         if not isinstance(days, int) or abs(days) > _MOST_DAYS_TO_ADD:
             raise bad("days", days, f"is not a whole number within {_MOST_DAYS_TO_ADD:,} of zero.")
-        return date_of(self.step(_day_number(day), days))
+        found = self.step(_day_number(day), days)
+        if days and not (FIRST_DAY <= found <= LAST_DAY and self.is_open(found)):
+            raise ScheduleError(
+                f"The {self} calendar has too few business days {'after' if days > 0 else 'before'} {day}."
+                " Check its weekend and holidays."
+            )
+        return date_of(found)
 
     def holiday_name(self, day: date | str) -> str | None:
         number = _day_number(day)
@@ -170,7 +178,7 @@ class Calendar:
         return bool(self.open_days(day, day))
 
     def step(self, day: int, count: int) -> int:
-        """The `count`th open day after `day`, or before it if negative."""
+        """The `count`th open day after `day`, or before it if negative; a closed one if the search fails."""
         if not count:
             return day
         for reach in (abs(count) * 2 + 7, abs(count) * 7 + _LONGEST_CLOSURE):
@@ -180,10 +188,9 @@ class Calendar:
                 days = self.open_days(max(day - reach, FIRST_DAY), day - 1)
             if len(days) >= abs(count):
                 return days[count - 1 if count > 0 else count]
-        raise ScheduleError(
-            f"The calendar ({self}) has too few business days {'after' if count > 0 else 'before'}"
-            f" {date_of(day)}. Check its weekend and holidays: it may not be closed for over two years."
-        )
+        # No error: this runs in the scheduler, where a calendar that has run out should just give no runs.
+        beyond = day + (reach + 1 if count > 0 else -reach - 1)
+        return min(max(beyond, FIRST_DAY - 1), LAST_DAY + 1)
 
     def roll(self, day: int, convention: str) -> int:
         """Where a day that is closed moves to."""
@@ -192,7 +199,7 @@ class Calendar:
             return later if later - day <= day - earlier else earlier
         direction = 1 if convention.endswith("following") else -1
         rolled = self.step(day, direction)
-        if convention.startswith("modified") and date_of(rolled).month != date_of(day).month:
+        if convention.startswith("modified") and period_of(rolled, "month") != period_of(day, "month"):
             return self.step(day, -direction)
         return rolled
 
@@ -210,23 +217,31 @@ def _read_bases(value: object) -> tuple["str | Calendar", ...]:
         return ()
     bases: set[str | Calendar] = set()
     for entry in entries(value, "calendar"):
-        if isinstance(entry, Mapping) and entry.keys() <= {"base", "weekend", "holidays", "workdays"}:
+        if type(entry) is dict and entry.keys() <= {"base", "weekend", "holidays", "workdays"}:
             entry = Calendar(**entry)  # the stored form, so that it can be pasted back
-        if not isinstance(entry, Calendar):
-            bases.update(
-                map(public_holidays.read_code, split_list(entry) if isinstance(entry, str) else [entry])
+        if isinstance(entry, str):
+            bases.update(map(_read_code, split_list(entry)))
+        elif not isinstance(entry, Calendar):
+            raise bad(
+                "calendar",
+                entry,
+                f"is of type {type(entry).__name__}. Give a code such as 'DE', or Calendar(holidays=[...]).",
             )
         elif entry._rules.bases and entry._rules == _Rules(entry._rules.bases):
             bases.update(entry._rules.bases)
         else:
             bases.add(entry)
-        if len(bases) > _MOST_BASES:
+        if _count(bases) > _MOST_BASES:
             raise bad("calendar", value, f"joins more than {_MOST_BASES} calendars, which is the limit.")
     return tuple(sorted(bases, key=repr))
 
 
+def _count(bases: Iterable["str | Calendar"]) -> int:
+    return sum(1 if isinstance(base, str) else 1 + _count(base._rules.bases) for base in bases)
+
+
 def _day_number(day: date | str) -> int:
-    return number_of(day if isinstance(day, date) else read_moment(day, "day"))
+    return number_of(read_moment(day.date() if isinstance(day, datetime) else day, "day"))
 
 
 def _is_open_in(year: Year, day: int) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from airflow_wallclock.schedule import daysets
 from airflow_wallclock.schedule.days import MONTH_NAMES, WEEKDAY_NAMES
 from airflow_wallclock.schedule.errors import ScheduleError, bad, did_you_mean, either, show
-from airflow_wallclock.schedule.text import tidy
+from airflow_wallclock.schedule.text import check_day_sets, entries, tidy
 
 PRESETS = {
     "@hourly": "0 * * * *",
@@ -100,6 +100,15 @@ def read_cron(value: object) -> Cron:
     return _parse(tidy(value, "cron", _EXAMPLE).replace(", ", ","))
 
 
+def read_crons(value: object) -> tuple[Cron, ...]:
+    lines, day_sets = set(), set()
+    for line in map(read_cron, entries(value, "cron")):
+        lines.add(line)
+        day_sets.add(line.days)
+        check_day_sets(len(day_sets), "cron")
+    return tuple(sorted(lines))
+
+
 @lru_cache(maxsize=1024)
 def _parse(text: str) -> Cron:
     if text.startswith("@") and text not in PRESETS:
@@ -110,7 +119,7 @@ def _parse(text: str) -> Cron:
         raise bad(
             "cron",
             text,
-            f"has {len(fields)} fields where five are needed: minute, hour, day of month, month, weekday."
+            f"needs five fields, and has {len(fields)}. They are minute, hour, day of month, month, weekday."
             f" Write {_EXAMPLE}; for seconds, use at= or every=.",
         )
     try:
@@ -124,7 +133,7 @@ def _days(day_field: str, month_field: str, weekday_field: str) -> CronDays:
     days: set[int] = set()
     nearest = _NEAREST.fullmatch(day_field)
     for term in [] if nearest or day_field == "?" else day_field.split(","):
-        days.update([-1] if term == "l" else _values(term.replace("-l", "-31"), _DAY))
+        days.update([-1] if term == "l" else _values(term.replace("31-l", "31").replace("-l", "-31"), _DAY))
     weekdays: set[int] = set()
     counted: set[tuple[int, int]] = set()
     for term in [] if weekday_field == "?" else weekday_field.split(","):

@@ -1,11 +1,12 @@
 """Reading times of day, dates and ranges of dates."""
 
 import re
+from collections.abc import Mapping
 from datetime import date, datetime, time, timezone
 from typing import Any
 
-from airflow_wallclock.schedule.days import DayRanges, date_of, number_of
-from airflow_wallclock.schedule.errors import bad
+from airflow_wallclock.schedule.days import LAST_DAY, DayRanges, date_of, number_of
+from airflow_wallclock.schedule.errors import advice, bad
 from airflow_wallclock.schedule.names import MONTHS
 from airflow_wallclock.schedule.text import entries, tidy
 from airflow_wallclock.schedule.zones import read_zone
@@ -14,6 +15,12 @@ _TIME_EXAMPLE = "'06:00', '6:00:30' or '6pm'"
 _DATE_EXAMPLE = "'2027-03-04' or '2027-03-04 06:00'"
 _TIME = re.compile(r"(\d\d?)(?:[:.h](\d\d)(?::(\d\d)(?:\.0+)?)?)? ?(?:([ap])\.? ?m\.?)?")
 _NAMED_TIMES = {"midnight": 0, "noon": 12 * 3600, "midday": 12 * 3600}
+_AT_ADVICE = {
+    r"\b(mon|tue|wed|thu|fri|sat|sun|week)": "Days go in on=.",
+    r"^every|ly$|^\d+ ?(m|min|minutes|hours)$": "A repeat goes in every=.",
+    r"(z|utc|gmt|\b[a-z]{2,3}t|\+[\d:]+|\w/\w+)$": "The zone goes in timezone=.",
+    r"\w ?(-|to) ?\d": "A range goes in between=, with every=.",
+}
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _TIME_AND_ZONE = r"(?:(?:t|,? (?:at )?)(?P<time>.+?) ?(?P<zone>z|utc|[+-]\d\d(?::?\d\d)?)?)?"
 _DATE_FORMS = (
@@ -23,7 +30,9 @@ _DATE_FORMS = (
     r"(?P<month>[a-z]{3,9})\.? " + _DAY + r",? (?P<year>\d{4})",
     r"(?P<either>(?P<day>\d\d?)[-/.](?P<month>\d\d?))[-/.](?P<year>\d{4})",
 )
-_DATE_RANGE_SEPARATOR = re.compile(r" ?\.\. ?| (?:-|to|through) |(?<=\d{4}-\d\d-\d\d)/")
+_DATE_RANGE_SEPARATOR = re.compile(r" ?\.\. ?| (?:-|to|through) |(?<=\d{4}-\d\d-\d\d)[/-](?=\d{4}-)")
+_DATE_LIST_SEPARATOR = re.compile(r"[,;] ?(?=\d{4}-\d)")
+_LAST_YEAR = date_of(LAST_DAY).year
 
 
 def read_time(value: object, name: str) -> int:
@@ -37,7 +46,8 @@ def read_time(value: object, name: str) -> int:
         return _NAMED_TIMES[text]
     found = _TIME.fullmatch(text)
     if not found or not (found[2] or found[4]):
-        raise bad(name, value, f"is not a time of day. Write one such as {_TIME_EXAMPLE}.")
+        hint = advice(text, _AT_ADVICE) if name == "at" else ""
+        raise bad(name, value, f"is not a time of day.{hint} Write one such as {_TIME_EXAMPLE}.")
     hour, minute, second = int(found[1]), int(found[2] or 0), int(found[3] or 0)
     if found[4]:
         if not 1 <= hour <= 12:
@@ -57,7 +67,7 @@ def time_text(seconds: int) -> str:
     return f"{text}:{seconds % 60:02}" if seconds % 60 else text
 
 
-def read_moment(value: object, name: str) -> date | datetime:
+def read_moment(value: object, name: str, last_year: int = _LAST_YEAR) -> date | datetime:
     """A plain date or, if a time is given too, a plain datetime: aware only if it was given so."""
     if isinstance(value, datetime):
         if value.microsecond:
@@ -69,14 +79,22 @@ def read_moment(value: object, name: str) -> date | datetime:
         moment = date(value.year, value.month, value.day)
     else:
         moment = _parse_moment(value, name)
-    if moment.year < 1000:
-        raise bad(name, value, "is before the year 1000. Write the year in full.")
+    if not 1000 <= moment.year <= last_year:
+        raise bad(
+            name, value, f"is outside the years 1000 to {last_year}. Check the year, and write it in full."
+        )
     return moment
 
 
 def read_datetime(value: object, name: str) -> datetime:
     moment = read_moment(value, name)
     return moment if isinstance(moment, datetime) else datetime.combine(moment, time())
+
+
+def date_entries(value: object, name: str) -> list[Any]:
+    """As `entries`, and one text may list ISO dates."""
+    listed = _DATE_LIST_SEPARATOR.split(value) if isinstance(value, str) else value
+    return entries(listed, name, may_be_empty=True)
 
 
 def read_day_ranges(value: object, name: str) -> DayRanges:
@@ -86,7 +104,7 @@ def read_day_ranges(value: object, name: str) -> DayRanges:
             name, value, "may mean two days or a range. Write [(first, last)] for a range, or [one, other]."
         )
     ranges: list[tuple[int, int]] = []
-    for first, last in sorted(_read_range(entry, name) for entry in entries(value, name, may_be_empty=True)):
+    for first, last in sorted(_read_range(entry, name) for entry in date_entries(value, name)):
         if ranges and first <= ranges[-1][1] + 1:
             ranges[-1] = (ranges[-1][0], max(last, ranges[-1][1]))
         else:
@@ -103,6 +121,8 @@ def _is_range(entry: object) -> bool:
 
 
 def _read_range(entry: Any, name: str) -> tuple[int, int]:
+    if isinstance(entry, Mapping):
+        raise bad(name, entry, "is a mapping. If its keys are the dates, give list(...) of it.")
     if _is_range(entry):
         ends = entry
     elif isinstance(entry, date):
@@ -111,7 +131,7 @@ def _read_range(entry: Any, name: str) -> tuple[int, int]:
         ends = _DATE_RANGE_SEPARATOR.split(tidy(entry, name, _DATE_EXAMPLE))
     if not 1 <= len(ends) <= 2:
         raise bad(name, entry, "is neither a date nor a (first, last) pair of dates.")
-    moments = [read_moment(end, name) for end in ends]
+    moments = [read_moment(end, name, date.max.year) for end in ends]
     if any(isinstance(moment, datetime) and seconds_of(moment) for moment in moments):
         raise bad(name, entry, "has a time of day, but only whole days count here. Give the date alone.")
     first, last = number_of(moments[0]), number_of(moments[-1])

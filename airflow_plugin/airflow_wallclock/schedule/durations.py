@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from airflow_wallclock.schedule.days import DAY
-from airflow_wallclock.schedule.errors import bad, did_you_mean
+from airflow_wallclock.schedule.errors import advice, bad, did_you_mean
 from airflow_wallclock.schedule.text import tidy
 
 SECONDS_IN = {"week": 7 * DAY, "day": DAY, "hour": 3600, "minute": 60, "second": 1}
@@ -30,6 +30,9 @@ UNIT_SPELLINGS = {
 _ADVERBS = {
     **{f"{unit}ly": unit for unit in ("hour", "week", "month", "quarter", "year")},
     **{"daily": "day", "annually": "year", "fortnight": "2 weeks", "fortnightly": "2 weeks"},
+}
+_ADVICE = {
+    r"business|working|weekday|weekend|\b(mon|tues|wednes|thurs|fri|satur|sun)(day)?s?\b": "Days go in on=."
 }
 _TERM = re.compile(r"(\d{1,12}(?:\.\d{1,9})?)? ?([a-z]+)(?:, | and | |(?=\d)|$)")
 
@@ -99,14 +102,14 @@ def _amounts(value: object, name: str) -> dict[str, float]:
     if text.startswith("-"):
         return {"second": -1}
     if re.fullmatch(r"\s*\d+\s*M\s*", str(value)) and name == "every":
-        raise bad(name, value, f"may mean minutes or months. Write '{text}in' or '{text}onths'.")
+        raise bad(name, value, f"may mean minutes or months. Write '{text}in' or '{text}o'.")
     text = re.sub(r"^an? ", "1 ", re.sub(r"^other ", "2 ", _ADVERBS.get(text, text)))
     amounts: dict[str, float] = {}
     position = 0
     while term := _TERM.match(text, position):
         unit = UNIT_SPELLINGS.get(term[2])
         if unit is None or (term[1] is None and (position or term[2] != unit)):
-            hint = did_you_mean(term[2], UNIT_SPELLINGS.values())
+            hint = advice(text, _ADVICE) or did_you_mean(term[2], UNIT_SPELLINGS.values())
             raise bad(name, value, f"is not a length of time.{hint} Write one such as {_EXAMPLE}.")
         amounts[unit] = amounts.get(unit, 0) + float(term[1] or 1)
         position = term.end()

@@ -1,9 +1,16 @@
 """The one error that bad arguments raise, and pieces of its messages."""
 
+import re
 import reprlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
-_brief = reprlib.Repr()
+
+class _Brief(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        return "<a very large number>" if x.bit_length() > 64 else repr(x)  # Python refuses to print some
+
+
+_brief = _Brief()
 _brief.maxstring = _brief.maxother = 90
 
 
@@ -13,8 +20,6 @@ class ScheduleError(ValueError):
 
 def show(value: object) -> str:
     """A value as a message quotes it: on one line, and cut short if it is long."""
-    if isinstance(value, int) and value.bit_length() > 64:
-        return "<a very large number>"
     return _brief.repr(value)
 
 
@@ -22,13 +27,22 @@ def bad(name: str, value: object, problem: str) -> ScheduleError:
     return ScheduleError(f"{name}={show(value)} {problem}")
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the near miss, with a leading space; empty if there is none."""
+def closest(word: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     by_lower_case = {name.lower(): name for name in known}
     close = get_close_matches(word.lower()[:60], by_lower_case, n=1, cutoff=0.7)
-    return f" Did you mean {by_lower_case[close[0]]!r}?" if close else ""
+    return by_lower_case[close[0]] if close else None
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the near miss, with a leading space; empty if there is none."""
+    return f" Did you mean {close!r}?" if (close := closest(word, known)) else ""
+
+
+def advice(text: str, by_pattern: Mapping[str, str]) -> str:
+    """Likewise, for text that asks for something which is written another way."""
+    return next((f" {sentence}" for pattern, sentence in by_pattern.items() if re.search(pattern, text)), "")
 
 
 def either(options: Collection[str]) -> str:

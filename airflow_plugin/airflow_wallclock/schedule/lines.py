@@ -36,8 +36,7 @@ def _cron_lines(crons: Sequence[Cron]) -> Iterator[Line]:
     for cron in crons:
         alike[cron.days, cron.is_frequent].append(_cron_times(cron.hours, cron.minutes))
     for (days, is_frequent), times in alike.items():
-        merged = times[0] if len(times) == 1 else array("i", sorted(set().union(*times)))
-        yield Line(days.day_set(), merged, is_frequent)
+        yield Line(days.day_set(), _merged(times), is_frequent)
 
 
 @lru_cache(maxsize=256)
@@ -56,10 +55,14 @@ def _declared_lines(spec: Spec) -> Iterator[Line]:
     for phrases, times in spec.at:
         days = _days(spec, phrases or spec.on)
         if step:
-            for phase in {seconds % step for seconds in times}:
-                yield Line(days, range(phase, DAY, step), is_frequent)
+            grids = [range(phase, DAY, step) for phase in {seconds % step for seconds in times}]
+            yield Line(days, _merged(grids), is_frequent)
         else:
             yield Line(days, times)
+
+
+def _merged(times: Sequence[Sequence[int]]) -> Sequence[int]:
+    return times[0] if len(times) == 1 else array("i", sorted(set().union(*times)))
 
 
 def _days(spec: Spec, phrases: Phrases) -> daysets.DaySet:

@@ -3,15 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from airflow_wallclock.schedule import daysets
 from airflow_wallclock.schedule.calendars import Calendar
 from airflow_wallclock.schedule.days import WEEKDAY_NAMES
-from airflow_wallclock.schedule.errors import ScheduleError, bad, did_you_mean, show
+from airflow_wallclock.schedule.errors import ScheduleError, advice, bad, closest, show
 from airflow_wallclock.schedule.names import RANGE_SEPARATOR, WEEKDAYS, named_range, short_weekday
-from airflow_wallclock.schedule.text import entries, split_list, tidy
+from airflow_wallclock.schedule.text import check_count, entries, split_list, tidy
 
 _EXAMPLE = "'mon-fri', 'day 15', 'last fri' or '4th business day'"
 SHORT_WEEKDAYS = tuple(map(short_weekday, range(7)))
@@ -23,6 +24,20 @@ _BUSINESS_DAY = re.compile(r"\b(?:business|working|work|trading)[ _-]?day")
 _PERIOD = re.compile(r"(.*?)(?: (?:of|in) (week|month|quarter|year))?")
 _ORDINAL = re.compile(r"(?:(\d{1,3})(?:st|nd|rd|th))?[ -]?((?:to[ -])?last)?(?: (.+))?")
 _DAY_NUMBERS = re.compile(r"(days? ?)?(\d{1,3})(?:st|nd|rd|th)?(?:-(?:day )?(\d{1,3})(?:st|nd|rd|th)?)?")
+_VOCABULARY = (
+    *map(str.lower, WEEKDAY_NAMES),
+    *SHORT_WEEKDAYS,
+    *_WORDS[:5],
+    *_LONGEST,
+    *("weekday", "weekdays", "weekend", "weekends", "business", "working", "day", "days", "last", "every"),
+)
+_ADVICE = {
+    r"\b(other|alternate)\b": "For alternate weeks, add every='2 weeks' and an anchor.",
+    r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)": "Months go in months=.",
+    r"\b(except|but|not|excluding)\b": "List the days that do run; single dates go in skip=.",
+    r"\bend\b|^eom$": "A period ends on its 'last day' or 'last business day'.",
+    r"\d{4}": "Single dates go in extra=.",
+}
 _GROUPS = {
     "weekday": range(5),
     "weekend": range(5, 7),
@@ -63,12 +78,17 @@ def ordinal(number: int) -> str:
 
 
 def read_phrases(value: object, name: str) -> Phrases:
-    phrases: set[Phrase] = set()
+    phrases: list[Phrase] = []
     for entry in entries(value, name):
         if isinstance(entry, int):
             raise bad(name, entry, "may mean a weekday or a day of the month. Write 'mon' or 'day 15'.")
-        phrases.update(_parse(tidy(entry, name, _EXAMPLE), name))
-    return tuple(sorted(phrases, key=_reading_order))
+        phrases += _parse(tidy(entry, name, _EXAMPLE), name)
+        check_count(len(phrases), name)
+    return tuple(sorted(set(phrases), key=_reading_order))
+
+
+def phrases_text(phrases: Iterable[Phrase]) -> str:
+    return ",".join(map(str, phrases))
 
 
 def weekdays_of(phrases: Iterable[Phrase]) -> list[int]:
@@ -116,7 +136,7 @@ def _parse(text: str, name: str) -> list[Phrase]:
         kind = None
         if numbers := _DAY_NUMBERS.fullmatch(RANGE_SEPARATOR.sub("-", body)):
             numbering_days = numbering_days or bool(numbers[1] or numbers[3]) or body.isdigit()
-            if body.isdigit() and not waiting and int(body) < 8:
+            if body.replace("-", "").isdigit() and not waiting and int(numbers[3] or numbers[2]) < 8:
                 raise bad(
                     name, text, f"may mean a weekday or a day of the month. Write 'mon' or 'day {body}'."
                 )
@@ -185,6 +205,13 @@ def _counted(position: int, kind: str, period: str | None, name: str) -> Phrase:
 
 
 def _unknown(part: str, name: str, text: str) -> ScheduleError:
-    known = [*WEEKDAY_NAMES, *SHORT_WEEKDAYS, "weekdays", "weekends", "business days", "mon-fri", "last day"]
-    where = "is" if part == text else f"has {show(part)}, which is"
-    return bad(name, text, f"{where} not a day phrase.{did_you_mean(part, known)} Write {_EXAMPLE}.")
+    def corrected(word: re.Match[str]) -> str:
+        return word[0] if word[0] in WEEKDAYS else closest(word[0], _VOCABULARY) or word[0]
+
+    hint = advice(text, _ADVICE)
+    if not hint and (respelled := re.sub(r"[a-z]{3,}", corrected, text)) != text:
+        with suppress(ScheduleError):
+            _parse(respelled, name)
+            hint = f" Did you mean {show(respelled)}?"
+    where = "is" if len(split_list(text)) == 1 else f"has {show(part)}, which is"
+    return bad(name, text, f"{where} not a day phrase.{hint} Write {_EXAMPLE}.")

@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 _EXAMPLE = "'DE', 'DE-BY' or 'NYSE'"
 # Their governments move days off by decree, one year at a time.
-_ANNOUNCED_YEARLY = {"BY", "CN", "RU", "VN"}
+_ANNOUNCED_YEARLY = {"BY", "CN", "RU", "VN", "HOSE", "SSE", "SZSE", "XSHE", "XSHG", "XSTC"}
+# The library claims 2100, but its Hindu holidays stop here.
+_LAST_YEAR = dict.fromkeys(["IN", "BSE", "NSE", "XBOM", "XNSE"], 2035)
+_OTHER_NAMES = {"ENGLAND": "GB-ENG", "SCOTLAND": "GB-SCT", "WALES": "GB-WLS", "TARGET": "ECB"}
 
 
 class Year(NamedTuple):
@@ -69,8 +72,9 @@ def public_year(code: str, year: int) -> Year:
 def known_until(code: str) -> date:
     known = _library(code)
     years = [year for year in getattr(known, "special_public_holidays", ()) if isinstance(year, int)]
-    announced = code.partition("-")[0] in _ANNOUNCED_YEARLY and years
-    return date(max(years) if announced else known.end_year, 12, 31)
+    country = code.partition("-")[0]
+    announced = country in _ANNOUNCED_YEARLY and years
+    return date(max(years) if announced else _LAST_YEAR.get(country, known.end_year), 12, 31)
 
 
 def _library(code: str, *years: int) -> "HolidayBase":
@@ -84,7 +88,7 @@ def _library(code: str, *years: int) -> "HolidayBase":
 def _codes() -> dict[str, str]:
     from holidays.registry import COUNTRIES, FINANCIAL
 
-    codes: dict[str, str] = {}
+    codes = dict(_OTHER_NAMES)
     for name, *aliases in FINANCIAL.values():
         codes |= {name.upper(): aliases[0]} | {alias: alias for alias in aliases}
     for name, code, *aliases in COUNTRIES.values():

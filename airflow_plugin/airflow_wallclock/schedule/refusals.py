@@ -1,12 +1,12 @@
 """Schedules that are well formed but cannot mean what their author wants."""
 
-import time
 from collections.abc import Iterator
 from itertools import chain, islice, pairwise
 
 from airflow_wallclock.schedule.clock import Clock, clock_for
 from airflow_wallclock.schedule.covers import DAYS_SINCE, Periods
-from airflow_wallclock.schedule.days import DAY
+from airflow_wallclock.schedule.dates import time_text
+from airflow_wallclock.schedule.days import DAY, datetime_of
 from airflow_wallclock.schedule.durations import SECONDS_IN
 from airflow_wallclock.schedule.errors import ScheduleError, show
 from airflow_wallclock.schedule.slots import Slot, Slots
@@ -22,13 +22,10 @@ _UNCHANGING = clock_for(zone_named("UTC"))
 
 
 def refuse_if_it_never_fires(slots: Slots) -> None:
-    now = time.time()
-    # A schedule whose last run has passed is finished, not wrong.
-    may_end = slots.spec.skip or slots.spec.extra or slots.spec.calendar
-    if slots.timeline.after(now) is None and not (may_end and slots.timeline.before(now) is not None):
+    if slots.timeline.after(_SAMPLE_START) is None and not slots.spec.extra:
         raise ScheduleError(
-            f"{_days_arguments(slots.spec)} never fires: no day in {HORIZON_YEARS} years matches all of that."
-            " Choose days that exist, and check that months, roll and skip leave some."
+            f"{_days_arguments(slots.spec)} never fires: no day in the {HORIZON_YEARS} years from 2027"
+            " matches all of that. Choose days that exist, and check that the other arguments leave some."
         )
 
 
@@ -84,7 +81,8 @@ def _sample(spec: Spec, length: int) -> Iterator[Slot]:
 
 
 def _refuse_if_colliding(spec: Spec, earlier: Slot, later: Slot, clock: Clock) -> None:
-    if later.start > earlier.start and not (spec.covers == DAYS_SINCE and later.start == later.end):
+    is_later = later.start > earlier.start and later.end > earlier.end
+    if is_later and not (spec.covers == DAYS_SINCE and later.start == later.end):
         return
     first, second = (_text(clock.wall(slot.at)) for slot in (earlier, later))
     raise ScheduleError(
@@ -96,10 +94,10 @@ def _refuse_if_colliding(spec: Spec, earlier: Slot, later: Slot, clock: Clock) -
 
 
 def _text(wall: int) -> str:
-    return time.strftime("%a %Y-%m-%d %H:%M", time.gmtime(wall))
+    return f"{datetime_of(wall):%a %Y-%m-%d} {time_text(wall % DAY)}"
 
 
 def _days_arguments(spec: Spec) -> str:
-    arguments = spec.arguments()
-    names = ("cron", "on", "at", "months", "every", "anchor", "calendar", "roll", "skip")
+    arguments = {name: value for name, value in spec.arguments().items() if value != ["00:00"]}
+    names = ("cron", "on", "at", "months", "every", "anchor", "calendar", "roll", "skip", "gap")
     return ", ".join(f"{name}={show(arguments[name])}" for name in names if name in arguments)

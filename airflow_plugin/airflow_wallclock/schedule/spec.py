@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 from airflow_wallclock.schedule.calendars import MONDAY_TO_FRIDAY, ROLLS, Calendar, read_calendar
 from airflow_wallclock.schedule.clock import FOLDS, GAPS
 from airflow_wallclock.schedule.covers import Covers, read_covers
-from airflow_wallclock.schedule.cron import Cron, read_cron
+from airflow_wallclock.schedule.cron import Cron, read_crons
 from airflow_wallclock.schedule.dates import day_range_text, read_day_ranges, read_moment, time_text
 from airflow_wallclock.schedule.days import DayRanges
 from airflow_wallclock.schedule.durations import Step, read_seconds, read_step, short_duration
 from airflow_wallclock.schedule.errors import ScheduleError, bad, show
 from airflow_wallclock.schedule.names import read_months, read_weekdays, short_weekday
-from airflow_wallclock.schedule.phrases import Phrases, read_phrases
-from airflow_wallclock.schedule.text import entries, read_choice
+from airflow_wallclock.schedule.phrases import Phrases, phrases_text, read_phrases
+from airflow_wallclock.schedule.text import read_choice
 from airflow_wallclock.schedule.times import TimesByDays, read_at, read_between
 
 VERSION = 1
@@ -46,7 +46,7 @@ class Spec(NamedTuple):
 
         Airflow sorts lists of text before it hashes a DAG, so no list here has a meaning in its order.
         """
-        by_days = {",".join(map(str, days)): list(map(time_text, times)) for days, times in self.at}
+        by_days = {phrases_text(days): list(map(time_text, times)) for days, times in self.at}
         arguments = {
             "timezone": self.timezone,
             "at": by_days.get("", by_days),
@@ -56,7 +56,8 @@ class Spec(NamedTuple):
             "between": self.between and "-".join(map(time_text, self.between)),
             "anchor": self.anchor and self.anchor.isoformat(),
             "cron": [line.text for line in self.cron],
-            "week_starts": self.week_starts and short_weekday(self.week_starts),
+            # With a calendar, Monday may not be the default.
+            "week_starts": (self.week_starts or self.calendar) and short_weekday(self.week_starts),
             "roll": self.roll,
             "skip": [day_range_text(*days) for days in self.skip],
             "extra": list(self.extra),
@@ -98,7 +99,7 @@ READERS: dict[str, Any] = {
     "every": lambda value: read_step(value, "every"),
     "between": read_between,
     "anchor": lambda value: read_moment(value, "anchor"),
-    "cron": lambda value: tuple(sorted(set(map(read_cron, entries(value, "cron"))))),
+    "cron": read_crons,
     "week_starts": _read_week_start,
     "calendar": read_calendar,
     "roll": lambda value: read_choice(value, "roll", ROLLS),

@@ -14,4 +14,6 @@ def spread(key: str, within: str | timedelta) -> timedelta:
     seconds = read_seconds(within, "within")
     if not seconds:
         raise bad("within", within, "leaves no room to spread over. Give a length such as '10m'.")
-    return timedelta(seconds=int.from_bytes(sha256(key.encode()).digest(), "big") % seconds)
+    return timedelta(
+        seconds=int.from_bytes(sha256(key.encode(errors="surrogatepass")).digest(), "big") % seconds
+    )

@@ -10,6 +10,8 @@ from airflow_wallclock.schedule.errors import ScheduleError, bad, did_you_mean, 
 
 MOST_ENTRIES = 100_000
 LONGEST_TEXT = 1_000
+_MOST_DAY_SETS = 1_000
+_MOST_CHARACTERS = 40 * MOST_ENTRIES
 
 _DASHES = dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-")
 _LIST_SEPARATOR = re.compile(r"[,;&]|\band\b")
@@ -36,6 +38,8 @@ def entries(value: object, name: str, *, may_be_empty: bool = False) -> list[Any
         return [value]
     listed = list(islice(value, MOST_ENTRIES + 1))
     check_count(len(listed), name)
+    if len(listed) > 1 and sum(len(entry) for entry in listed if isinstance(entry, str)) > _MOST_CHARACTERS:
+        raise ScheduleError(f"{name} has more than {_MOST_CHARACTERS:,} characters, which is the limit.")
     if not listed and not may_be_empty:
         raise bad(name, value, "is empty. Give at least one entry, or leave the argument out.")
     return listed
@@ -46,6 +50,15 @@ def check_count(count: int, name: str) -> None:
         raise ScheduleError(
             f"{name} has more than {MOST_ENTRIES:,} entries, which is the limit."
             " Describe them with a rule (every, on) or a range."
+        )
+
+
+def check_day_sets(count: int, name: str) -> None:
+    """Each set of days is searched on its own, at every question."""
+    if count > _MOST_DAY_SETS:
+        raise ScheduleError(
+            f"{name} names more than {_MOST_DAY_SETS:,} different sets of days, which is the limit."
+            " Join those that share their times, or list single dates in extra."
         )
 
 

@@ -6,8 +6,15 @@ from airflow_wallclock.schedule.dates import read_time
 from airflow_wallclock.schedule.days import DAY
 from airflow_wallclock.schedule.errors import bad
 from airflow_wallclock.schedule.names import RANGE_SEPARATOR
-from airflow_wallclock.schedule.phrases import Phrases, read_phrases
-from airflow_wallclock.schedule.text import check_count, entries, split_list, tidy
+from airflow_wallclock.schedule.phrases import Phrases, phrases_text, read_phrases
+from airflow_wallclock.schedule.text import (
+    LONGEST_TEXT,
+    check_count,
+    check_day_sets,
+    entries,
+    split_list,
+    tidy,
+)
 
 # Seconds after midnight for each set of days. No phrases means whatever days the other arguments choose.
 TimesByDays = tuple[tuple[Phrases, tuple[int, ...]], ...]
@@ -21,7 +28,11 @@ def read_at(value: object) -> TimesByDays:
     for days in entries(list(value), "at"):
         times = _read_times(value[days])
         check_count(count := count + len(times), "at")
-        by_days.setdefault(read_phrases(days, "at"), set()).update(times)
+        phrases = read_phrases(days, "at")
+        if len(phrases_text(phrases)) > LONGEST_TEXT:  # a stored key is one text
+            raise bad("at", days, "is a key with too many days. Split it into several keys, or use on=.")
+        by_days.setdefault(phrases, set()).update(times)
+        check_day_sets(len(by_days), "at")
     return tuple(sorted((days, tuple(sorted(times))) for days, times in by_days.items()))
 
 
@@ -46,8 +57,9 @@ def read_between(value: object) -> tuple[int, int]:
 
 
 def _read_times(value: object) -> set[int]:
-    return {
-        read_time(part, "at")
+    parts = (
+        part
         for entry in entries(value, "at")
         for part in (split_list(entry) if isinstance(entry, str) else [entry])
-    }
+    )
+    return {read_time(part, "at") for part in entries(parts, "at")}

@@ -1,19 +1,19 @@
 """A schedule in English."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
 from itertools import groupby, pairwise
 
 from airflow_wallclock.schedule.covers import DAYS_SINCE, INTERVAL, SINCE_LAST_RUN, Periods
 from airflow_wallclock.schedule.cron import Cron, CronDays
 from airflow_wallclock.schedule.dates import time_text
-from airflow_wallclock.schedule.days import MONTH_NAMES, WEEKDAY_NAMES, date_of
-from airflow_wallclock.schedule.durations import Step, split_duration
+from airflow_wallclock.schedule.days import DAY, MONTH_NAMES, WEEKDAY_NAMES, date_of
+from airflow_wallclock.schedule.durations import SECONDS_IN, Step, split_duration
 from airflow_wallclock.schedule.names import WEEKDAYS
 from airflow_wallclock.schedule.phrases import BUSINESS_DAYS, SHORT_WEEKDAYS, Phrase, Phrases, weekdays_of
 from airflow_wallclock.schedule.spec import Spec
 
-_MOST_LISTED = 8
+_MOST_LISTED = 16
 _MOST_PARTS = 4
 _ROLLS = {
     "skip": "skipped if that is no business day",
@@ -28,7 +28,7 @@ _COVERS = {
     SINCE_LAST_RUN: "the time since the last run",
     DAYS_SINCE: "the days since the previous run",
 }
-_GAPS = {"shift": "shifted with the clock", "next": "run when the clock has jumped", "skip": "left out"}
+_GAPS = {"shift": "moves on with the clock", "next": "runs right after the jump", "skip": "does not run"}
 _FOLDS = {"first": "the first time", "second": "the second time", "both": "both times"}
 
 
@@ -37,27 +37,27 @@ def sentence(spec: Spec) -> str:
     if spec.roll:
         clauses.append(_ROLLS[spec.roll])
     if spec.calendar:
-        clauses.append(f"with business days from {spec.calendar}")
+        clauses.append(f"by the {spec.calendar} calendar{'s' * (' and ' in str(spec.calendar))}")
     if spec.skip:
         spans = [
             f"{date_of(a)} to {date_of(b)}" if b > a else str(date_of(a)) for a, b in spec.skip[:_MOST_PARTS]
         ]
-        clauses.append(f"except on {_listed(spans, _MOST_PARTS, len(spec.skip))}")
+        clauses.append(f"except for {_listed(spans, _MOST_PARTS, len(spec.skip))}")
     if spec.extra:
         moments = [_moment(datetime.fromisoformat(text)) for text in spec.extra[:_MOST_PARTS]]
-        clauses.append(f"also on {_listed(moments, _MOST_PARTS, len(spec.extra))}")
+        clauses.append(f"and also on {_listed(moments, _MOST_PARTS, len(spec.extra))}")
     if isinstance(spec.covers, Periods):
-        is_ago = spec.covers.back > spec.covers.length
-        clauses.append(f"covering the {f'{spec.covers.period} ' * is_ago}{spec.covers}")
+        period, back, length = spec.covers
+        clauses.append(
+            f"covering the {f'{period} {back} {period}s before' if back > length else spec.covers}"
+        )
     elif spec.covers:
         clauses.append(f"covering {_COVERS[spec.covers]}")
     if spec.delay:
         clauses.append(f"starting {duration(spec.delay)} later")
-    if spec.gap:
-        clauses.append(f"with a time that the clock skips {_GAPS[spec.gap]}")
-    if spec.fold:
-        clauses.append(f"with a time that the clock repeats run {_FOLDS[spec.fold]}")
-    return ", ".join(clauses) + "."
+    gap = spec.gap and f"a time that the clock skips {_GAPS[spec.gap]}"
+    fold = spec.fold and f"a time that the clock repeats runs {_FOLDS[spec.fold]}"
+    return "; ".join(filter(None, [", ".join(clauses), gap, fold])) + "."
 
 
 def headline(spec: Spec) -> str:
@@ -66,13 +66,17 @@ def headline(spec: Spec) -> str:
         parts = [_cron(line) for line in spec.cron[:_MOST_PARTS]]
     else:
         parts = [_line(spec, days or spec.on, times) for days, times in spec.at[:_MOST_PARTS] or [((), ())]]
-    text = _listed(parts, _MOST_PARTS, len(spec.cron or spec.at))
+    text = _listed(parts, _MOST_PARTS, len(spec.cron or spec.at), ", and ")
     zone = f"UTC{spec.timezone}" if spec.timezone[0] in "+-" else spec.timezone
     return f"{text[0].upper()}{text[1:]} ({zone})"
 
 
 def duration(seconds: int) -> str:
-    return " ".join(f"{count} {unit}{'s' * (count != 1)}" for count, unit in split_duration(seconds))
+    parts = split_duration(seconds)
+    smallest = parts[-1][1]
+    if (total := seconds // SECONDS_IN[smallest]) < 100:  # "90 minutes", but "2 hours 30 minutes"
+        parts = [(total, smallest)]
+    return " ".join(f"{count} {unit}{'s' * (count != 1)}" for count, unit in parts)
 
 
 def _line(spec: Spec, phrases: Phrases, times: Sequence[int]) -> str:
@@ -82,15 +86,18 @@ def _line(spec: Spec, phrases: Phrases, times: Sequence[int]) -> str:
     if every and every.unit == "second":
         words = [_every(every)]
         if spec.between:
-            words.append(f"from {time_text(spec.between[0])} to {time_text(spec.between[1])}")
+            words.append(_from_to(*spec.between))
         elif spec.anchor:
             words.append(f"counted from {_moment(spec.anchor)}")
         elif any(seconds % every.size for seconds in times):
-            words.append(f"passing through {_listed(map(time_text, times))}")
+            first, *others = sorted({seconds % every.size for seconds in times})
+            starts = f"from each of {_listed(map(time_text, [first, *others]))}"
+            words.append(starts if others else _from_to(first, first + DAY - every.size))
         words.append(days)
     elif every:
-        counted = f"counted from {spec.anchor}" if every.size > 1 else ""
-        words = [at, days or _day_in_period(spec, every.unit), _every(every), counted]
+        counted = f"{_every(every)} counted from {spec.anchor}" if every.size > 1 else ""
+        words = [at, days if phrases else _day_in_period(spec, every.unit), counted]
+        words[1] = words[1] or ("" if every.unit == "day" else "every day," if counted else "every day")
     else:
         words = [at, days or "every day"]
     return " ".join(filter(None, [*words, _months(spec.months)]))
@@ -101,6 +108,10 @@ def _every(step: Step) -> str:
     return f"every {text.removeprefix('1 ') if text.count(' ') == 1 else text}"
 
 
+def _from_to(first: int, last: int) -> str:
+    return f"from {time_text(first)} to {time_text(last)}{' the next day' * (last < first)}"
+
+
 def _day_in_period(spec: Spec, period: str) -> str:
     if period == "day":
         return ""
@@ -109,30 +120,35 @@ def _day_in_period(spec: Spec, period: str) -> str:
     anchor = spec.anchor or date(2000, 1, 1)
     if period == "year" and not spec.months:
         return f"on {anchor.day} {MONTH_NAMES[anchor.month - 1]}"
-    return f"on day {anchor.day}"
+    return f"on day {anchor.day} of the month"
 
 
 def _phrases(phrases: Phrases) -> str:
     weekdays = weekdays_of(phrases)
     if len(weekdays) == 7:
         return ""
-    parts = _spans(weekdays, WEEKDAY_NAMES, 0) + ["business days"] * (BUSINESS_DAYS[0] in phrases)
-    for period, alike in groupby(
-        (phrase for phrase in phrases if phrase.position), lambda phrase: phrase.period
-    ):
-        parts.append(f"{_listed(map(_counted, alike))} of the {period}")
+    parts = _round_spans(weekdays, WEEKDAY_NAMES) + ["business days"] * (BUSINESS_DAYS[0] in phrases)
+    for period in sorted({phrase.period for phrase in phrases if phrase.position}):
+        alike = [phrase for phrase in phrases if phrase.period == period]
+        numbers = [position for position, _, kind in alike if kind == "day" and position > 0]
+        others = [_counted(phrase) for phrase in alike if phrase.kind != "day" or phrase.position < 0]
+        parts.append(
+            f"{_listed([_numbered('day', numbers), *others] if numbers else others)} of the {period}"
+        )
     return f"on {_listed(parts)}" if parts else ""
 
 
 def _counted(phrase: Phrase) -> str:
-    if phrase.kind == "day" and phrase.position > 0:
-        return f"day {phrase.position}"
     noun = WEEKDAY_NAMES[WEEKDAYS[phrase.kind]] if phrase.kind in SHORT_WEEKDAYS else phrase.kind
     return f"the {phrase.counted(noun)}"
 
 
 def _months(months: Sequence[int]) -> str:
-    return f"in {_listed(_spans(months, MONTH_NAMES, 1))}" if 0 < len(months) < 12 else ""
+    return (
+        f"in {_listed(_round_spans([month - 1 for month in months], MONTH_NAMES))}"
+        if 0 < len(months) < 12
+        else ""
+    )
 
 
 def _cron(line: Cron) -> str:
@@ -143,8 +159,8 @@ def _cron(line: Cron) -> str:
         when, days = f"at {_listed(map(time_text, times))}", days or "every day"
     elif len(steps) == 1:
         step = steps.pop()
-        span = f" from {time_text(times[0])} to {time_text(times[-1])}"
-        when = _every(Step(step, "second")) + span * (times[0] > 0 or step * len(times) != 86_400)
+        span = f" {_from_to(times[0], times[-1])}"
+        when = _every(Step(step, "second")) + span * (times[0] > 0 or step * len(times) != DAY)
     else:
         hours = "every hour" if len(line.hours) == 24 else _numbered("hour", line.hours)
         when = f"at {_numbered('minute', line.minutes)} of {hours}"
@@ -169,16 +185,23 @@ def _cron_days(days: CronDays) -> str:
 
 
 def _numbered(noun: str, values: Sequence[int]) -> str:
-    return f"{noun}{'s' * (len(values) > 1)} {_listed(_spans(values, list(map(str, range(60))), 0))}"
+    return f"{noun}{'s' * (len(values) > 1)} {_listed(_spans(values, str))}"
 
 
-def _spans(values: Sequence[int], names: Sequence[str], lowest: int) -> list[str]:
+def _spans(values: Iterable[int], name: Callable[[int], str]) -> list[str]:
     """Names, with three or more in a row as "Monday to Friday"."""
     spans: list[str] = []
     for _, pairs in groupby(enumerate(sorted(values)), lambda pair: pair[1] - pair[0]):
-        row = [names[value - lowest] for _, value in pairs]
+        row = [name(value) for _, value in pairs]
         spans += [f"{row[0]} to {row[-1]}"] if len(row) > 2 else row
     return spans
+
+
+def _round_spans(values: Sequence[int], names: Sequence[str]) -> list[str]:
+    """As `_spans`, and a row may go round the end: "Sunday to Thursday"."""
+    count = len(names)
+    turned = [[(value + turn) % count - turn for value in values] for turn in range(count)]
+    return min((_spans(each, names.__getitem__) for each in turned), key=len)
 
 
 def _moment(moment: date) -> str:
@@ -187,8 +210,8 @@ def _moment(moment: date) -> str:
     return moment.isoformat(" ", "seconds" if moment.second else "minutes")
 
 
-def _listed(items: Iterable[str], most: int = _MOST_LISTED, total: int = 0) -> str:
+def _listed(items: Iterable[str], most: int = _MOST_LISTED, total: int = 0, joint: str = " and ") -> str:
     listed = list(items)
     if (total := total or len(listed)) > most:
         listed = [*listed[: most - 1], f"{total - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(listed[:-1]), listed[-1]]))
+    return joint.join(filter(None, [", ".join(listed[:-1]), listed[-1]]))

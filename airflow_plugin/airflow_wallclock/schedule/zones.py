@@ -46,6 +46,10 @@ _MAY_MEAN = {
     }.items()
     for abbreviation in abbreviations.split()
 }
+_KNOWN_AS = {
+    **dict.fromkeys(["beijing", "china"], "Asia/Shanghai"),
+    **dict.fromkeys(["delhi", "new_delhi", "mumbai", "india"], "Asia/Kolkata"),
+}
 
 
 def read_zone(value: object, name: str = "timezone") -> tzinfo:
@@ -77,6 +81,7 @@ def read_zone_name(value: object, name: str = "timezone") -> str:
         return names[key]
     city = "/" + key.rpartition("/")[2]
     same_city = [zone for lower_case, zone in names.items() if lower_case.endswith(city)]
+    same_city = same_city or _KNOWN_AS.get(city[1:], "").split()
     hint = f" Did you mean {either(same_city)}?" if same_city else did_you_mean(key, names.values())
     raise bad(name, value, f"is not a time zone.{hint} Give one such as {_EXAMPLE}.")
 
