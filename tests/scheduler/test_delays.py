@@ -89,7 +89,9 @@ def test_max_delay_drops_times_that_wait_too_long_behind_a_slow_run(scheduler):
 
 
 def test_dropping_a_stale_run_holds_up_no_other_dag(scheduler):
-    scheduler.deploy(dag_file(wallclock("13:00", max_delay="5m")) + dag_file(wallclock("13:00"), dag_id="other"))
+    scheduler.deploy(
+        dag_file(wallclock("13:00", max_delay="5m")) + dag_file(wallclock("13:00"), dag_id="other")
+    )
     come_back_at(scheduler, "2026-03-02 14:00", parser_first=False)
 
     assert worked(scheduler) == []
@@ -117,3 +119,13 @@ def test_max_delay_leaves_cleared_manual_and_backfill_runs_alone(scheduler):
         ("manual", "success"),
         ("backfill", "success"),
     ]
+
+
+def test_since_last_run_covers_what_a_dropped_run_would_have(scheduler):
+    scheduler.deploy(dag_file(wallclock(every="1h", covers="since last run", max_delay="5m")))
+    scheduler.run_until("2026-03-02 13:10")
+    come_back_at(scheduler, "2026-03-02 14:30", parser_first=False)
+    scheduler.run_until("2026-03-02 15:10", parse=AIRFLOW < (2, 8))
+
+    kept_out = "14:00" if AIRFLOW < (2, 8) else "13:00"  # there the dropped run exists, as failed
+    assert scheduler.windows()[-1] == (f"2026-03-02 {kept_out}", "2026-03-02 15:00")

@@ -18,7 +18,10 @@ STOCK = {
     "delta-interval": ("DeltaDataIntervalTimetable(timedelta(days=1))", (2, 7)),
     "delta-trigger": ("trigger.DeltaTriggerTimetable(timedelta(days=1))", (2, 11)),
     "many-crons": ('trigger.MultipleCronTriggerTimetable("0 5 * * *", "0 7 * * *", timezone="UTC")', (3, 0)),
-    "events": (f"events.EventsTimetable([{moment('2026-03-03 06:00')}, {moment('2026-03-07 09:00')}])", (2, 7)),
+    "events": (
+        f"events.EventsTimetable([{moment('2026-03-03 06:00')}, {moment('2026-03-07 09:00')}])",
+        (2, 7),
+    ),
 }
 
 
@@ -91,9 +94,9 @@ def test_a_first_window_on_the_last_runs_logical_date_starts_a_microsecond_later
     ]
     shifted = scheduler.runs()[-2]
     assert shifted.run_id == "scheduled__2026-03-04T06:00:00+01:00"
-    assert scheduler.render(shifted, "{{ local_dt(prev_logical_date()) }}, {{ local_dt(next_logical_date()) }}") == (
-        "2026-03-02 06:00:00, 2026-03-04 06:00:00"
-    )
+    assert scheduler.render(
+        shifted, "{{ local_dt(prev_logical_date()) }}, {{ local_dt(next_logical_date()) }}"
+    ) == ("2026-03-02 06:00:00, 2026-03-04 06:00:00")
 
 
 def test_a_shifted_first_window_is_owed_after_an_outage(scheduler):
@@ -103,3 +106,50 @@ def test_a_shifted_first_window_is_owed_after_an_outage(scheduler):
     scheduler.run_until(scheduler.now)
 
     assert scheduler.logical_dates()[-2:] == ["2026-03-03 06:00:00.000001", "2026-03-04 06:00"]
+
+
+@pytest.mark.parametrize("catchup", [False, True])
+def test_a_shorter_lag_loads_the_day_that_was_waiting_under_an_id_of_its_own(scheduler, catchup):
+    run_with(scheduler, wallclock("06:00", covers="2 days ago"), "03-04", catchup=catchup)
+    run_with(scheduler, wallclock("06:00", covers="previous day"), "03-05", catchup=catchup)
+
+    assert scheduler.logical_dates()[-3:] == [f"2026-03-0{day} 00:00" for day in (2, 3, 4)]
+    again = scheduler.runs()[-2]
+    assert again.run_id == "scheduled__2026-03-04T06:00:00+01:00__20260302T230000.000000"
+    assert scheduler.render(again, "{{ local_dt(scheduled_at()) }}") == "2026-03-04 06:00:00"
+
+
+def test_back_to_a_stock_interval_in_utc_where_the_run_ids_could_clash(scheduler):
+    run_with(scheduler, wallclock("06:00", timezone="UTC", covers="interval"), "03-04")
+
+    assert run_with(scheduler, 'CronDataIntervalTimetable("0 6 * * *", "UTC")', "03-06") == [
+        "03-05 07:00",
+        "03-06 07:00",
+    ]
+
+
+@pytest.mark.parametrize("covers", [None, "interval", "previous day"])
+def test_a_last_window_that_reaches_into_the_future_stalls_nothing(scheduler, covers):
+    run_with(scheduler, wallclock("06:00", on="day 3", covers="current month"), "03-04")
+
+    assert run_with(scheduler, wallclock("06:00", covers=covers), "03-06")[-2:] == [
+        "03-05 06:00",
+        "03-06 06:00",
+    ]
+
+
+@pytest.mark.parametrize("catchup", [False, True])
+def test_from_a_stock_trigger_to_the_current_day_repeats_no_run(scheduler, catchup):
+    run_with(scheduler, STOCK["cron-trigger"][0], "03-03", catchup=catchup)
+
+    assert run_with(scheduler, wallclock("06:00", covers="current day"), "03-04", catchup=catchup) == [
+        "03-04 06:00"
+    ]
+
+
+def test_from_daily_to_hourly_intervals_loses_no_data(scheduler):
+    run_with(scheduler, wallclock("09:00", covers="interval"), "03-03")
+    run_with(scheduler, wallclock(every="1h", covers="interval"), "03-03")
+    scheduler.run_until("2026-03-03 12:01")
+
+    assert scheduler.logical_dates()[-3:] == ["2026-03-03 09:00", "2026-03-03 10:00", "2026-03-03 11:00"]

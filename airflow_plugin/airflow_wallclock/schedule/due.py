@@ -110,16 +110,16 @@ class Dispatcher:
         slots = self.slots
         if slots.ends_at_run:
             slot = slots.after(end)
-            if start == end or (slot and slot.start == end):
+            if start == end or (slot and slot.start == end and (end <= now or not records)):
                 return slot
         else:
             slot = slots.first_ending_after(end)
             previous = slots.timeline.before(slot.at) if slot else None
-            if previous is not None and slots.window(previous)[1] == end:
+            if previous is not None and slots.window(previous) == (start // 1, end):
                 return slot
         # The last run came from another schedule, and its window does not tell when it ran.
-        declared = records.last_declared() if records else None
-        if declared is None or declared < start:
+        declared = records.last_declared() if records else end
+        if declared is None or declared < start:  # it was a backfill
             declared = min(end, now)
         if declared < end:
             slot = slots.after(declared)
