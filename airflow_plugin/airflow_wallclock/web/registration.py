@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import quote
 
-from airflow_wallclock.compat import AIRFLOW
+from airflow_wallclock.compat import PLUGINS_GET_LOGIN_COOKIE
 
 _NAME = "Wall clock"
 _PATH = "wallclock"
@@ -25,7 +25,7 @@ class PageApp:
 FASTAPI_APPS: list[Any] = []
 EXTERNAL_VIEWS: list[Any] = []
 
-if AIRFLOW >= (3, 1, 1):  # earlier releases do not accept the login cookie, which is all that a frame sends
+if PLUGINS_GET_LOGIN_COOKIE:  # which is all that a frame sends
     FASTAPI_APPS.append({"name": _NAME, "app": PageApp(), "url_prefix": f"/{_PATH}"})
     EXTERNAL_VIEWS.append(
         {
