@@ -116,5 +116,7 @@ def _day_by_day(
         low, high = bisect_left(times, first - midnight), bisect_left(times, end - midnight)
         taken = times[low : min(high, low + most)] if most > 0 else times[max(low, high + most) : high]
         found += _shifted(taken, midnight - offset)
-        previous, missing = placed, missing - len(taken) * (placed != previous)
+        if placed != previous and taken:
+            missing -= len(taken) - (taken[-1] == DAY)  # 24:00 may be the next day's first run as well
+        previous = placed
     return found
