@@ -22,7 +22,7 @@ up: $(VENV)/has-airflow ## run Airflow and its UI on dags/, until Ctrl-C
 
 test: test-quick test-packaging test-live ## all tests, on the newest Airflow
 
-test-quick: $(VENV)/has-test ## the tests that need no live Airflow
+test-quick: $(VENV)/has-test $(VENV)/has-postgres ## the tests that need no live Airflow
 	$(RUN) pytest $(QUICK) $(ARGS)
 
 test-packaging: $(VENV)/has-test ## install from a wheel and from git, outside the checkout
@@ -45,7 +45,7 @@ lint: $(VENV)/has-lint ## ruff and mypy
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 
-bench: $(VENV)/has-test $(VENV)/has-bench $(VENV)/has-browser $(VENV)/has-postgres ## speed and memory, beside other libraries
+bench: $(VENV)/has-test $(VENV)/has-bench $(VENV)/has-browser $(VENV)/has-postgres servers ## speed and memory, beside other libraries
 	$(RUN) benchmarks $(ARGS)
 
 sweep: $(VENV)/has-test ## the long comparison of schedules with independent oracles

@@ -36,7 +36,7 @@ for number in range({first}, {end}):
     ][number % 10]
     if number % 20 < 2 and number // 20 % 2 == number % 20 and {every_minute}:
         name, schedule = f"a_minute{{number:04}}", [  # first by name, so all are on the first screens
-            lambda: WallClockTimetable(every="1m", timezone=zone, covers="interval", delay=spread(name, "50s")),
+            lambda: WallClockTimetable(every="1m", timezone=zone, delay=spread(name, "50s")),
             lambda: CronDataIntervalTimetable("* * * * *", zone),
         ][number % 20]
     with DAG(name, schedule=schedule(), start_date=pendulum.datetime(2024, 1, 1), catchup=False) as dag:

@@ -112,7 +112,8 @@ def _read_time(text: str, name: str, now: datetime) -> datetime:
         return now - timedelta(seconds=read_seconds(text.strip().removesuffix("ago"), name))
     except ScheduleError as error:
         raise UsageError(
-            f"{name} {text!r} is neither a time nor a length of time. Write 2027-01-31, 2027-01-31T06:00+08:00, 12h or 30d."
+            f"{name} {text!r} is neither a time nor a length of time. "
+            "Write 2027-01-31, 2027-01-31T06:00+08:00, 12h or 30d."
         ) from error
 
 

@@ -101,7 +101,7 @@ def _first_stored(connection: Connection, dag_ids: Collection[str] | None) -> di
     query = sa.select(SERIALIZED.dag_id, epoch(connection, sa.func.min(stored_at))).group_by(
         SERIALIZED.dag_id
     )
-    return {dag_id: at for dag_id, at in connection.execute(only(query, SERIALIZED.dag_id, dag_ids))}
+    return {row[0]: row[1] for row in connection.execute(only(query, SERIALIZED.dag_id, dag_ids))}
 
 
 def _schedule_edits(

@@ -44,7 +44,7 @@ def read_scheduling(dag: dict[str, Any]) -> Scheduling:
     tasks = [task.get("__var", task) for task in dag["tasks"]]
     # A task's date is stored only where it differs from the DAG's.
     starts = [part["start_date"] for part in (dag, *tasks) if part.get("start_date")]
-    ends = [task.get("end_date") or dag.get("end_date") for task in tasks]
+    ends = [task.get("end_date") or dag.get("end_date") or 0 for task in tasks]
     end = max([*ends, dag.get("end_date") or 0]) if ends and all(ends) else dag.get("end_date")
     catchup = dag.get("catchup", AIRFLOW < (3,) and _option("scheduler", "catchup_by_default"))
     starts_paused = dag.get("is_paused_upon_creation")

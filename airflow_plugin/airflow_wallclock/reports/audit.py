@@ -146,7 +146,7 @@ def _audit_dag(
             report.notes.append("Its timetable is partitioned: backfill the partitions of these times.")
         else:
             _add_backfill(report, dag, times, stretches, now)
-        report.notes += _causes(dag, history, report)
+        report.notes += _causes(dag, history, report, ends_missed=stretches[-1][0] == MISSED)
     return report
 
 
@@ -218,7 +218,8 @@ def _add_backfill(
 
     if backfill.NEEDS_ENDED_WINDOWS and (window_end := times.window_ends[ranges[-1][1]]) >= now:
         report.notes.append(
-            f"Airflow backfills only windows that have ended, and the last ends {moment(instant(window_end), report.zone)}."
+            f"Airflow backfills only windows that have ended, and the last ends "
+            f"{moment(instant(window_end), report.zone)}."
         )
     if backfill.IS_RUN_BY_SCHEDULER and len(ranges) > 1:
         report.notes.append("Airflow runs one backfill of a DAG at a time: let each end before the next.")
@@ -226,11 +227,11 @@ def _add_backfill(
         report.notes.append("The DAG is paused, and a backfill waits until it is unpaused.")
 
 
-def _causes(dag: StoredDag, history: History, report: DagAudit) -> Iterator[str]:
+def _causes(dag: StoredDag, history: History, report: DagAudit, ends_missed: bool) -> Iterator[str]:
     missed = [hole.times for hole in report.holes if hole.reason == MISSED]
     if dag.has_import_errors:
         yield f"Its file, {dag.file}, fails to import, so nothing is scheduled. Mend that first."
-    elif not dag.is_paused and report.holes[-1].reason == MISSED and _is_behind(dag):
+    elif not dag.is_paused and ends_missed and _is_behind(dag):
         yield (
             "The scheduler has not got this far: it is down, or the DAG is at max_active_runs. "
             "It may yet run some of these, so audit again before a backfill."

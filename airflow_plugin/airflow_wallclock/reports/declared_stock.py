@@ -5,7 +5,7 @@ and delta timetables are worked out here, and asked only where they have ways of
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from datetime import timedelta, timezone, tzinfo
 from itertools import islice
 from typing import Any
@@ -38,7 +38,7 @@ class DeclaredTimes:
 
     def __init__(self, start: int, end: int, limit: int) -> None:
         self.start, self.end, self.limit = start, end, limit
-        self._known: dict[str, Times | TooManyTimes] = {}
+        self._known: dict[Hashable, Times | TooManyTimes] = {}
 
     def of(self, timetable: Any, bounds: Bounds, anchors: Sequence[Anchor] = ()) -> Times:
         """`timetable` is a `time_part`. Cut the result to the DAG's dates with `within`.
@@ -47,22 +47,29 @@ class DeclaredTimes:
         """
         form = stock_form(timetable)
         if form and form.delta:
-            return self._counted(form, anchors or _first_anchor(timetable, bounds))
-        if not form and not wallclock_of(timetable):
-            return self._asked(timetable, bounds)
-        key = f"{type(timetable).__name__} {timetable.serialize()}"
+            anchors = anchors or _first_anchor(timetable, bounds)
+            if len(anchors) != 1 or not (length := fixed_length(form.delta)):
+                return self._counted(form, anchors)
+            phase = anchors[0][1] % length.total_seconds()
+            return self._shared((form, phase), lambda: self._counted(form, anchors))
+        if form:
+            return self._shared((form, zone_of(timetable, timezone.utc)), lambda: self._cron(timetable, form))
+        if ours := wallclock_of(timetable):
+            schedule = ours.schedule
+            return self._shared(schedule, lambda: schedule_times(schedule, self.start, self.end, self.limit))
+        return self._asked(timetable, bounds)
+
+    def _shared(self, key: Hashable, work: Callable[[], Times]) -> Times:
         if key not in self._known:
             try:
-                self._known[key] = self._fixed(timetable, form)
+                self._known[key] = work()
             except TooManyTimes as refusal:
                 self._known[key] = refusal
         if isinstance(known := self._known[key], TooManyTimes):
             raise known
         return known
 
-    def _fixed(self, timetable: Any, form: StockForm | None) -> Times:
-        if form is None:
-            return schedule_times(timetable.schedule, self.start, self.end, self.limit)
+    def _cron(self, timetable: Any, form: StockForm) -> Times:
         zone = zone_of(timetable, timezone.utc)
         try:
             schedule = Schedule(cron=list(form.crons), timezone=zone)

@@ -63,7 +63,8 @@ def whole_seconds(start: datetime, end: datetime) -> tuple[int, int]:
 
 
 def timeline(lanes: Iterable[Lane], start: int, end: int) -> dict[str, Any]:
-    dags, schedules = [], []
+    dags = []
+    schedules: list[dict[str, Any]] = []
     numbers: dict[object, int] = {}
     lanes = sorted(lanes, key=lambda lane: lane.dag_id)  # which also keeps each `id(starts)` taken
     for lane in lanes:

@@ -5,9 +5,18 @@ from dataclasses import replace
 from datetime import datetime, timezone, tzinfo
 from typing import Any
 
-from airflow_wallclock.compat.timetables import Bounds, bounds_of, follows_the_clock, time_part, zone_of
+from airflow_wallclock.compat.timetables import (
+    Bounds,
+    bounds_of,
+    fixed_length,
+    follows_the_clock,
+    stock_form,
+    time_part,
+    zone_of,
+)
 from airflow_wallclock.reports.declared_stock import Anchor, DeclaredTimes, within
 from airflow_wallclock.reports.timeline import MOST_STARTS, Lane, timeline, whole_seconds
+from airflow_wallclock.schedule.durations import short_duration
 from airflow_wallclock.schedule.zones import read_zone
 from airflow_wallclock.timetable import wallclock_of
 
@@ -37,7 +46,8 @@ def lane_of(
     try:
         timetable = time_part(timetable)
         ours = wallclock_of(timetable)
-        lane = Lane(dag_id, _summary(timetable), zone_of(timetable, read_zone(dag_zone)))
+        zone = zone_of(timetable, read_zone(dag_zone))
+        lane = Lane(dag_id, _summary(timetable, zone), zone)
         if not follows_the_clock(timetable):
             return lane
         times = declared.of(timetable, bounds, anchors)
@@ -50,7 +60,11 @@ def lane_of(
     return replace(lane, starts=times.starts, first=int(times.starts[first]), last=int(times.starts[end - 1]))
 
 
-def _summary(timetable: Any) -> str:
+def _summary(timetable: Any, zone: tzinfo) -> str:
     if ours := wallclock_of(timetable):
         return str(ours.schedule)
-    return str(timetable.description or timetable.summary)
+    text, form = str(timetable.description or timetable.summary), stock_form(timetable)
+    if form and form.delta:
+        length = fixed_length(form.delta)
+        return f"Every {short_duration(round(length.total_seconds()))}" if length else text
+    return f"{text} ({zone})" if form else text

@@ -4,7 +4,11 @@ const SPANS = new Map([
   [HOUR, "1 hour"], [6 * HOUR, "6 hours"], [DAY, "1 day"], [3 * DAY, "3 days"], [7 * DAY, "1 week"],
   [14 * DAY, "2 weeks"], [31 * DAY, "31 days"],
 ]);
-const TICK_SIZES = [5 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY, 7 * DAY];
+const LONG_SPANS = [[92 * DAY, "3 months"], [183 * DAY, "6 months"], [368 * DAY, "1 year"]]; // for a file only
+const TICK_SIZES = [
+  5 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR,
+  DAY, 2 * DAY, 7 * DAY, 14 * DAY, 28 * DAY, 56 * DAY,
+];
 const TICK_PIXELS = 84;
 const DAGS_PER_REQUEST = 20;
 const MOST_CHIPS = 4;
@@ -12,6 +16,8 @@ const REFRESH_SECONDS = 60;
 
 const embedded = JSON.parse(byId("data").textContent);
 const served = !embedded;
+const embeddedLength = served ? 0 : embedded.end - embedded.start - HOUR - 1; // a week may have an hour more
+for (const [span, label] of LONG_SPANS) if ([...SPANS.keys()].at(-1) < embeddedLength) SPANS.set(span, label);
 const asked = new URLSearchParams(location.hash.slice(1));
 const browserZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
@@ -40,7 +46,7 @@ function chosenRange() {
   const now = served ? Date.now() / 1000 : embedded.start;
   const lead = served ? span / 2 : 0;
   const unit = span < DAY ? span / 6 : HOUR;
-  const around = span > DAY
+  const around = span > DAY && served
     ? zone.dayStart(now, -Math.floor(lead / DAY))
     : Math.floor(now - lead - (zone.wall(now - lead) % unit));
   const start = choice.start ?? around;
@@ -289,6 +295,6 @@ if (served) {
   byId("today").textContent = "Start";
   byId("date").min = isoDay(choice.zone.wall(embedded.start));
   byId("date").max = isoDay(choice.zone.wall(embedded.end - 1));
-  if (!asked.has("span")) choice.span = [...SPANS.keys()].find((span) => span >= embedded.end - embedded.start) ?? 31 * DAY;
+  if (!asked.has("span")) choice.span = [...SPANS.keys()].find((span) => span >= embeddedLength);
 }
 load();

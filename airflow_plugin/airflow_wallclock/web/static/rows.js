@@ -19,7 +19,7 @@ function fillRow(row, dag, view, past) {
   const comingFrom = view.served ? Math.max(view.start, view.now + 1) : view.start;
   const track = element(
     "div",
-    declared.size > 60 ? "track dense" : "track",
+    [...declared.keys()].some((number) => declared.has(number + 1)) ? "track dense" : "track",
     ...holidayMarks(schedule, view),
     ...schedule.changes.filter(({ at }) => view.start <= at && at < view.end).map((change) =>
       changeMark(change, schedule.zone, view),
@@ -83,16 +83,17 @@ function comingMark(dag, bin, view) {
   ]);
 }
 
-/** Declared times in a bin that holds no scheduled or backfilled run. */
+/** For bins that hold fewer scheduled and backfilled runs than declared times. */
 function absentMarks(dag, past, view) {
-  const taken = new Set(past.filter((group) => group.kind !== "triggered").map((group) => group.bin));
+  const ran = new Map();
+  for (const { kind, bin, count } of past) if (kind !== "triggered") ran.set(bin, (ran.get(bin) ?? 0) + count);
   return [...binnedStarts(dag, view, view.start, Math.min(view.end, view.now - LATE))]
-    .filter(([number]) => !taken.has(number))
-    .map(([, bin]) =>
-      withTip(placeMark(element("i", "mark absent"), bin, view), () => [
+    .filter(([number, bin]) => bin.count > (ran.get(number) ?? 0))
+    .map(([number, bin]) =>
+      withTip(placeMark(element("i", ran.has(number) ? "mark absent some" : "mark absent"), bin, view), () => [
         whenText(bin, view),
-        `No run for ${plural(bin.count, "declared time")}`,
-        `“airflow-wallclock audit” tells a pause from a miss`,
+        bin.count > 1 ? `No run for ${bin.count - (ran.get(number) ?? 0)} of ${bin.count} times` : "No run",
+        "“airflow-wallclock audit” tells a pause from a miss",
       ]),
     );
 }

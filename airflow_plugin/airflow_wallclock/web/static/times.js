@@ -1,7 +1,7 @@
 // A schedule's start times come as series, [first, step, count], so that a week of minutes is three numbers.
 
 const MOST_MARKS = 200;
-const BIN_SIZES = [30, 120, 600, 1800, HOUR, 2 * HOUR, 6 * HOUR];
+const BIN_SIZES = [30, 120, 600, 1800, HOUR, 2 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY];
 
 /** Runs that start within one bin share a mark. */
 const binSize = (span) => BIN_SIZES.find((size) => span / size <= MOST_MARKS);
