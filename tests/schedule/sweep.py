@@ -18,7 +18,7 @@ from tests.schedule.oracle import wall
 
 
 def schedules_for(random, zone, change):
-    """Times at both edges of the change and inside it under each rule, whole days, a grid, and a random one."""
+    """Times at the edges of the change and inside it under each rule, days, hours, and a random one."""
     early, late = sorted(wall(change + n, ZoneInfo(zone)) - timedelta(seconds=n) for n in (-1, 0))
     second = timedelta(seconds=1)
     times = [

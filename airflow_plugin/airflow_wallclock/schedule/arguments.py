@@ -78,7 +78,7 @@ def _settle_grid(spec: Spec) -> Spec:
             )
         return spec if spec.at or spec.cron else spec._replace(at=(((), (0,)),))
     if isinstance(anchor, datetime) and anchor.tzinfo:
-        anchor = anchor.astimezone(zone_named(spec.timezone)).replace(tzinfo=None, fold=0)
+        anchor = read_moment(anchor.astimezone(zone_named(spec.timezone)).replace(tzinfo=None), "anchor")
     repeats_daily = every.unit == "second" and DAY % every.size == 0
     if anchor is None and every.size > 1 and not repeats_daily:
         raise bad(

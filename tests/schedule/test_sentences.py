@@ -1,0 +1,64 @@
+"""`str(schedule)`."""
+
+import pytest
+
+from airflow_wallclock import Calendar, Schedule
+
+SENTENCES = {
+    "At 06:00 every day (UTC).": {"at": "6am"},
+    "At 00:00 every day (UTC+08:00).": {"timezone": "+8"},
+    "At 06:00 and 18:00 on Monday to Friday, and at 09:00 on Saturday and Sunday (UTC).": {
+        "at": {"mon-fri": "6am, 6pm", "weekends": "9am"}
+    },
+    "At 00:00 on Sunday to Thursday in November to February (UTC).": {"on": "sun-thu", "months": "nov-feb"},
+    "At 00:00 on Monday and Sunday in January and December (UTC).": {"on": "sun,mon", "months": [12, 1]},
+    "At 00:00 on days 1 to 10 and 15 of the month (UTC).": {"on": "day 1-10,15"},
+    "At 00:00 on day 15 and the last day of the month (UTC).": {"on": "day 15, last day"},
+    "At 00:00 on the 3rd last business day of the quarter (UTC).": {"on": "3rd last business day of quarter"},
+    "At 00:00 on the last Friday of the month (UTC).": {"every": "1 month", "on": "last fri"},
+    "At 00:00 on Friday every 2 weeks counted from 2027-01-08 (UTC).": {
+        "every": "2w",
+        "anchor": "2027-01-08",
+    },
+    "At 00:00 every 3 days counted from 2027-01-08 (UTC).": {"every": "3d", "anchor": "2027-01-08"},
+    "At 00:00 on 8 March (UTC).": {"every": "1 year", "anchor": "2027-03-08"},
+    "Every 90 minutes (UTC).": {"every": "1.5h"},
+    "Every 6 hours from 05:30 to 23:30 (UTC).": {"every": "6h", "at": "11:30"},
+    "Every 36 hours counted from 2027-01-08 06:00 (UTC).": {"every": "36h", "anchor": "2027-01-08 06:00"},
+    "Every hour from 22:00 to 06:00 the next day on Friday (UTC).": {
+        "every": "1h",
+        "between": "10pm-6am",
+        "on": "fri",
+    },
+    "Every 15 minutes from 09:00 to 17:45 on Monday to Friday (UTC).": {"cron": "*/15 9-17 * * 1-5"},
+    "At minutes 0, 25 and 50 of every hour (UTC).": {"cron": "*/25 * * * *"},
+    "At 00:00 on day 13 of the month and also on Friday (UTC).": {"cron": "0 0 13 * 5"},
+    "At 09:00 on the weekday nearest day 15 of the month (UTC).": {"cron": "0 9 15W * *"},
+    "At 00:00 on business days (UTC), by the GB and US calendars.": {"calendar": "US,GB"},
+    "At 00:00 on business days (UTC), by the customised DE calendar.": {
+        "calendar": Calendar("DE", weekend="sun")
+    },
+    "At 00:00 on day 25 of the month (UTC), moved to the previous business day if needed.": {
+        "on": "day 25",
+        "roll": "preceding",
+    },
+    "At 00:00 every day (UTC), except for 2027-12-24 to 2027-12-26, and also on 2027-12-31 18:00.": {
+        "skip": "2027-12-24..2027-12-26",
+        "extra": "2027-12-31 18:00",
+    },
+    "At 00:00 every day (UTC), except for 2027-01-01, 2027-02-01, 2027-03-01 and 9 more.": {
+        "skip": [f"2027-{month}-01" for month in range(1, 13)]
+    },
+    "At 00:00 every day (UTC), covering the day 2 days before, starting 2 hours 30 minutes later.": {
+        "covers": "2 days ago",
+        "delay": "150m",
+    },
+    "At 00:00 every day (UTC), covering the last 7 days.": {"covers": "last 7 days"},
+    "At 00:00 every day (UTC); a time that the clock skips does not run.": {"gap": "skip"},
+    "At 00:00 every day (UTC); a time that the clock repeats runs both times.": {"fold": "both"},
+}
+
+
+@pytest.mark.parametrize("sentence", SENTENCES)
+def test_sentence(sentence):
+    assert str(Schedule(**{"timezone": "UTC", **SENTENCES[sentence]})) == sentence

@@ -1,0 +1,56 @@
+"""Users' databases hold these forms, so later releases must read them. Add to the file; never edit it."""
+
+import json
+import os
+import subprocess
+import sys
+from datetime import datetime, timezone
+from itertools import islice
+from pathlib import Path
+
+import pytest
+
+from airflow_wallclock import Schedule, ScheduleError
+from airflow_wallclock.schedule.spec import Spec
+
+FIXTURE = Path(__file__).with_name("stored_version_1.json")
+FORMS = json.loads(FIXTURE.read_text())
+AFTER = datetime(2027, 3, 27, 12, tzinfo=timezone.utc)
+
+
+@pytest.mark.parametrize("form", FORMS, ids=lambda form: "+".join(form["written"]))
+def test_a_stored_form_gives_the_runs_that_it_always_gave(form):
+    runs = islice(Schedule.deserialize(form["stored"]).after(AFTER), 3)
+
+    shown = [" ".join(moment.isoformat() for moment in (run.run_after, *(run.window or ()))) for run in runs]
+    assert shown == form["runs"]
+
+
+def test_the_file_has_every_argument():
+    assert {name for form in FORMS for name in form["stored"]} == {"version", *Spec._fields}
+
+
+@pytest.mark.parametrize("seed", ["1", "2", "3"])
+def test_every_process_writes_the_same_text(seed):
+    program = (
+        "import json, sys; from airflow_wallclock import Schedule;"
+        "print(json.dumps([Schedule(**form['written']).serialize() for form in json.load(sys.stdin)]))"
+    )
+    written = subprocess.check_output(
+        [sys.executable, "-c", program], input=FIXTURE.read_bytes(), env=os.environ | {"PYTHONHASHSEED": seed}
+    )
+
+    assert written.decode().strip() == json.dumps([form["stored"] for form in FORMS])
+
+
+def test_a_newer_version_is_refused_with_the_remedy():
+    with pytest.raises(
+        ScheduleError, match=r"format version 2, .* reads version 1\. Install the same, newest"
+    ):
+        Schedule.deserialize({"version": 2, "timezone": "UTC", "moon": "full"})
+
+
+def test_opening_a_stored_form_repeats_no_refusal():
+    never = Schedule.deserialize({"version": 1, "timezone": "UTC", "cron": ["0 0 30 2 *"]})
+
+    assert list(never.after(AFTER)) == []
