@@ -140,7 +140,7 @@ class Oracle:
         for at in sorted(chosen_for):
             window = self.window(at, chosen_for[at], previous)
             if window:
-                if window[0] <= latest_start:  # its logical date is taken
+                if not latest_start < window[0] < window[1]:  # the run before has its date, or its day
                     continue
                 latest_start = window[0]
             previous = at

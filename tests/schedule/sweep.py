@@ -16,6 +16,9 @@ from zoneinfo import ZoneInfo, available_timezones
 from tests.schedule import compare, generate
 from tests.schedule.oracle import wall
 
+# Refused as time zones. Each that changes its clock is another name for a zone that is swept.
+NO_PLACES = {"CET", "EET", "EST", "GMT", "HST", "MET", "MST", "WET", "localtime"}
+
 
 def schedules_for(random, zone, change):
     """Times at the edges of the change and inside it under each rule, days, hours, and a random one."""
@@ -46,7 +49,7 @@ def sweep_zone(zone, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("zones", nargs="*", default=sorted(available_timezones() - {"localtime"}))
+    parser.add_argument("zones", nargs="*", default=sorted(available_timezones() - NO_PLACES))
     parser.add_argument("--seed", default="0")
     arguments = parser.parse_args()
     started, changes, runs, failed = time.monotonic(), 0, 0, 0
