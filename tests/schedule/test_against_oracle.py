@@ -31,6 +31,11 @@ def test_random_schedules_agree_with_the_oracle(zone):
             {"every": "90 minutes", "between": ("00:00", "24:00"), "calendar": "DE", "roll": "following"},
         ),
         ("2024-03-31", {"every": "1 hours", "between": ("00:00", "24:00")}),
+        # Friday's times roll to a Sunday that shows some of them twice.
+        (
+            "2024-10-27",
+            {"every": "20 minutes", "calendar": "IL", "roll": "following", "covers": "previous minute"},
+        ),
         # Sunday's times, some of them in the gap, roll to Monday.
         ("2024-03-31", {"every": "30 minutes", "roll": "nearest", "covers": "5 minutes ago"}),
         (

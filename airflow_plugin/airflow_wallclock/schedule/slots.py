@@ -4,6 +4,7 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from airflow_wallclock.schedule.covers import DAYS_SINCE, INTERVAL, SINCE_LAST_RUN, Periods
+from airflow_wallclock.schedule.days import DAY
 from airflow_wallclock.schedule.spec import Spec
 from airflow_wallclock.schedule.timeline import LATEST, Timeline
 from airflow_wallclock.schedule.windows import Window, Windows
@@ -29,6 +30,8 @@ class Slots:
         self.clock = self.timeline.clock
         self.windows = Windows(spec, self.timeline)
         self.ends_at_run = spec.covers in (None, INTERVAL, SINCE_LAST_RUN)
+        period = spec.covers.period if isinstance(spec.covers, Periods) else None
+        self._rolls_elapsed_windows = spec.roll is not None and period in ("minute", "hour")
         self._recent: dict[int, Window] = {}
         self.is_checked = False  # against the refusals, which equal schedules need to pass only once
 
@@ -63,7 +66,15 @@ class Slots:
         previous = self.timeline.before(at)
         if self.spec.covers == DAYS_SINCE:
             return Slot(at, start, end) if start < end or previous is None else None
-        return Slot(at, start, end) if previous is None or self.window(previous)[0] < start else None
+        if previous is not None and self.window(previous)[0] >= start:
+            return None
+        return None if self._rolls_elapsed_windows and self._repeats(at, start) else Slot(at, start, end)
+
+    def _repeats(self, at: int, start: int) -> bool:
+        """Whether a time rolled into a fold has had its window in the fold's first pass."""
+        changes = self.clock.changes(at - DAY, at + 1)
+        rival = self.timeline.before(changes[-1].at) if changes else None
+        return rival is not None and self.window(rival)[0] >= start
 
     def first_ending_after(self, instant: float) -> Slot | None:
         return self.after(instant) if self.ends_at_run else self._first_past(instant, 2)
