@@ -136,13 +136,15 @@ class Oracle:
             at = min(instants(local, self.zone, gap, self.given["fold"] or "first"))
             chosen_for[at].append((local.date(), None))
 
-        runs, previous, latest_start = [], None, -inf
+        runs, previous, taken = [], None, (-inf, -inf)
         for at in sorted(chosen_for):
             window = self.window(at, chosen_for[at], previous)
+            if self.given["covers"] == "days since previous run" and window and window[0] == window[1]:
+                continue
             if window:
-                if not latest_start < window[0] < window[1]:  # the run before has its date, or its day
+                if window[0] <= taken[0] or window[1] <= taken[1]:
                     continue
-                latest_start = window[0]
+                taken = window
             previous = at
             if start <= at < end:
                 runs.append((at, window))

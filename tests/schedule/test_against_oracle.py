@@ -36,6 +36,16 @@ def test_random_schedules_agree_with_the_oracle(zone):
             "2024-10-27",
             {"every": "20 minutes", "calendar": "IL", "roll": "following", "covers": "previous minute"},
         ),
+        # Too rare to be refused: one run's window lies inside that of a merged run before it.
+        (
+            "2036-04-30",
+            {
+                "at": {"last business day": "18:44", "thu,wed,sun": "16:44"},
+                "calendar": "IL",
+                "roll": "nearest",
+                "covers": "last 8 minutes",
+            },
+        ),
         # Sunday's times, some of them in the gap, roll to Monday.
         ("2024-03-31", {"every": "30 minutes", "roll": "nearest", "covers": "5 minutes ago"}),
         (

@@ -59,15 +59,17 @@ class Slots:
         return self.before(instant // 1 + 1)
 
     def slot_at(self, at: int) -> Slot | None:
-        """None if the run before it has taken its logical date."""
+        """None if the run before it has taken its logical date, or already covers all its data."""
         if self.ends_at_run:
             return _new_slot((at,) + self.windows.of_run(at))  # noqa: RUF005
         start, end = self.window(at)
         previous = self.timeline.before(at)
         if self.spec.covers == DAYS_SINCE:
             return Slot(at, start, end) if start < end or previous is None else None
-        if previous is not None and self.window(previous)[0] >= start:
-            return None
+        if previous is not None:
+            taken = self.window(previous)
+            if taken[0] >= start or taken[1] >= end:
+                return None
         return None if self._rolls_elapsed_windows and self._repeats(at, start) else Slot(at, start, end)
 
     def _repeats(self, at: int, start: int) -> bool:
