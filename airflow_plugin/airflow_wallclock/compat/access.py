@@ -19,14 +19,13 @@ def readable_dags(user: Any) -> set[str]:
 def with_readable_runs(user: Any, dag_ids: Collection[str]) -> list[str]:
     """Reading a DAG's runs takes a permission of its own, on top of that for the DAG."""
     readable = sorted(readable_dags(user).intersection(dag_ids))
-    teams = DagModel.get_dag_id_to_team_name_mapping(readable)
     return [
         dag_id
         for dag_id in readable
         if get_auth_manager().is_authorized_dag(
             method="GET",
             access_entity=DagAccessEntity.RUN,
-            details=DagDetails(id=dag_id, team_name=teams.get(dag_id)),
+            details=DagDetails(id=dag_id, team_name=DagModel.get_team_name(dag_id)),
             user=user,
         )
     ]
