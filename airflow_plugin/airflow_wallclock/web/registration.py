@@ -9,7 +9,7 @@ _NAME = "Wall clock"
 _PATH = "wallclock"
 _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="{}" stroke-width="2" '
-    'stroke-linecap="round"><circle cx="12" cy="12" r="10"/><path d="M12 6.5V12h4.5"/></svg>'
+    'stroke-linecap="round"><circle cx="12" cy="12" r="10" fill="{}"/><path d="M12 6.5V12h4.5"/></svg>'
 )
 
 
@@ -34,7 +34,7 @@ if PLUGINS_GET_LOGIN_COOKIE:  # which is all that a frame sends
             "nav_top_level": True,
             "url_route": _PATH,
             "href": f"{_PATH}/",  # relative to the UI's <base>, so it holds under any `[api] base_url`
-            "icon": f"data:image/svg+xml,{quote(_ICON.format('#172033'))}",
-            "icon_dark_mode": f"data:image/svg+xml,{quote(_ICON.format('#e6ebf5'))}",
+            "icon": f"data:image/svg+xml,{quote(_ICON.format('#34415a', '#fff'))}",
+            "icon_dark_mode": f"data:image/svg+xml,{quote(_ICON.format('#e6ebf5', 'none'))}",
         }
     )
