@@ -28,7 +28,9 @@ def declared_days(scheduler, dag_id="dag"):
 )
 def test_both_ends_count_whatever_a_run_covers(scheduler, covers, start, end, days):
     dates = {"start_date": moment(start), "end_date": moment(end)}
-    scheduler.deploy(dag_file(wallclock("06:00", covers=covers), tasks=PLAIN_AND_MAPPED, catchup=True, **dates))
+    scheduler.deploy(
+        dag_file(wallclock("06:00", covers=covers), tasks=PLAIN_AND_MAPPED, catchup=True, **dates)
+    )
     scheduler.run_until(scheduler.now)
 
     assert declared_days(scheduler) == days
@@ -62,7 +64,9 @@ def test_the_last_run_is_still_owed_after_an_outage_past_the_end_date(scheduler)
 
 
 def test_since_last_run_keeps_to_the_end_date_after_a_pause(scheduler):
-    scheduler.deploy(dag_file(wallclock("06:00", covers="since last run"), end_date=moment("2026-03-04 12:00")))
+    scheduler.deploy(
+        dag_file(wallclock("06:00", covers="since last run"), end_date=moment("2026-03-04 12:00"))
+    )
     scheduler.run_until("2026-03-03 12:00")
     scheduler.pause("dag")
     scheduler.run_until("2026-03-05 12:00")

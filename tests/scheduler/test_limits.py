@@ -11,6 +11,9 @@ CRON_TRIGGER = 'CronTriggerTimetable("0 6 * * *", timezone="Europe/Berlin")'
 def starts_with(scheduler, schedule, until):
     scheduler.deploy(dag_file(schedule))
     earlier = len(scheduler.starts())
+    scheduler.run_until(
+        f"2026-03-{until} 06:00"
+    )  # on 3.2.0, only a parse gets a stock timetable past a used date
     scheduler.run_until(f"2026-03-{until} 12:00")
     return [start.removeprefix("2026-03-") for start in scheduler.starts()[earlier:]]
 

@@ -72,7 +72,10 @@ def test_every_macro_in_every_way(scheduler, schedule, kind):
         assert in_every_way(scheduler, run, name, *arguments, value="data_interval_start") == expected
         if not arguments:
             assert in_every_way(scheduler, run, name) == expected
-    assert in_every_way(scheduler, run, "add_business_days", -1, value="data_interval_start")[:10] == "2020-05-29"
+    assert (
+        in_every_way(scheduler, run, "add_business_days", -1, value="data_interval_start")[:10]
+        == "2020-05-29"
+    )
 
     declared = "06:00" if schedule == PREVIOUS_DAY else "00:00"
     declared = declared if kind in ("scheduled", "backfill") else "15:00"
@@ -84,7 +87,10 @@ def test_every_macro_in_every_way(scheduler, schedule, kind):
 def test_a_filter_is_not_mistaken_for_a_constant(scheduler):
     run = run_for_first_of_june(scheduler)
 
-    assert scheduler.render(run, "{{ none | local_ds }} {{ logical_date | local_dt(fmt='%H') }}") == "2020-06-01 00"
+    assert (
+        scheduler.render(run, "{{ none | local_ds }} {{ logical_date | local_dt(fmt='%H') }}")
+        == "2020-06-01 00"
+    )
 
 
 def test_local_gives_a_pendulum_datetime_that_counts_in_local_days(scheduler):
@@ -104,7 +110,9 @@ def test_local_gives_a_pendulum_datetime_that_counts_in_local_days(scheduler):
         ("'0 6 * * *'", "Asia/Kolkata", "+0530"),
         ("timedelta(days=1)", "Asia/Kolkata", "+0530"),
         ("None", "Asia/Kolkata", "+0530"),
-        ("None", None, "+0000"),
+        pytest.param(
+            "None", None, "+0000", marks=pytest.mark.skipif(AIRFLOW < (2, 8), reason="it needs a start_date")
+        ),
     ],
 )
 def test_the_zone_is_the_timetables_then_the_dags_then_airflows(scheduler, schedule, start_date, offset):
@@ -172,8 +180,18 @@ def test_a_dags_own_macro_and_filter_win(scheduler):
         user_defined_filters='{"cst": lambda value: "own filter"}',
     )
 
-    templates = ["{{ local_ds() }}", "{{ logical_date | cst }}", "{{ macros.wallclock.local_ds() }}", "{{ local_dt() }}"]
-    assert scheduler.render(run, templates) == ["own macro", "own filter", "2020-06-01", "2020-06-01 00:00:00"]
+    templates = [
+        "{{ local_ds() }}",
+        "{{ logical_date | cst }}",
+        "{{ macros.wallclock.local_ds() }}",
+        "{{ local_dt() }}",
+    ]
+    assert scheduler.render(run, templates) == [
+        "own macro",
+        "own filter",
+        "2020-06-01",
+        "2020-06-01 00:00:00",
+    ]
 
 
 def test_macros_work_in_native_templates(scheduler):
@@ -187,7 +205,12 @@ def test_macros_work_in_native_templates(scheduler):
 @pytest.mark.parametrize(("zone", "offset"), [("America/Mexico_City", "-06:00"), ("Asia/Almaty", "+05:00")])
 def test_zone_rules_are_current_even_where_pendulums_are_old(scheduler, zone, offset, ours):
     scheduler.set_clock("2026-07-15 05:00", zone)
-    scheduler.deploy(dag_file(wallclock("06:00", timezone=zone) if ours else "None", start_date=f"pendulum.datetime(2020, 1, 1, tz={zone!r})"))
+    scheduler.deploy(
+        dag_file(
+            wallclock("06:00", timezone=zone) if ours else "None",
+            start_date=f"pendulum.datetime(2020, 1, 1, tz={zone!r})",
+        )
+    )
     scheduler.run_until("2026-07-15 06:00")
     run = scheduler.runs()[0] if ours else scheduler.trigger()
 
@@ -196,7 +219,9 @@ def test_zone_rules_are_current_even_where_pendulums_are_old(scheduler, zone, of
     templates = ["{{ local_ts() }}", "{{ local().isoformat() }}", "{{ scheduled_at().isoformat() }}"]
     assert scheduler.render(run, templates) == [six] * 3
     assert scheduler.render(run, "{{ local().add(days=1).isoformat() }}") == f"2026-07-16T06:00:00{offset}"
-    assert scheduler.render(run, "{{ local().start_of('day').isoformat() }}") == f"2026-07-15T00:00:00{offset}"
+    assert (
+        scheduler.render(run, "{{ local().start_of('day').isoformat() }}") == f"2026-07-15T00:00:00{offset}"
+    )
 
 
 def test_business_days_follow_the_timetables_calendar_unless_one_is_given(scheduler):

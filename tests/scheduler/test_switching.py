@@ -38,7 +38,10 @@ def run_with(scheduler, schedule, until, **dag):
 def test_from_a_stock_timetable_to_ours_and_back(scheduler, stock, covers):
     schedule, _ = STOCK[stock]
     assert run_with(scheduler, schedule, "03-03")
-    assert run_with(scheduler, wallclock("06:00", covers=covers), "03-05") == ["03-04 06:00", "03-05 06:00"]
+    # Airflow 2.7 counts a delta from activation, which leaves most of a day's data waiting at the switch.
+    waiting = ["03-03 12:00"] * (AIRFLOW < (2, 8) and (stock, covers) == ("delta-interval", "interval"))
+    ours = run_with(scheduler, wallclock("06:00", covers=covers), "03-05")
+    assert ours == [*waiting, "03-04 06:00", "03-05 06:00"]
     assert run_with(scheduler, schedule, "03-07")
     assert {run.state for run in scheduler.runs()} == {"success"}
 
