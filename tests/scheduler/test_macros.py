@@ -125,7 +125,8 @@ def test_the_zone_is_the_timetables_then_the_dags_then_airflows(scheduler, sched
 def test_neighbours_of_a_stock_trigger_timetable(scheduler):
     run = run_for_first_of_june(scheduler, f'CronTriggerTimetable("0 6 * * 1-5", timezone="{SHANGHAI}")')
 
-    template = "{{ prev_logical_date() | local_dt }}, {{ scheduled_at() | local_dt }}, {{ next_logical_date() | local_dt }}"
+    names = "prev_logical_date", "scheduled_at", "next_logical_date"
+    template = ", ".join(f"{{{{ {name}() | local_dt }}}}" for name in names)
     assert scheduler.render(run, template) == "2020-06-01 06:00:00, 2020-06-02 06:00:00, 2020-06-03 06:00:00"
 
 

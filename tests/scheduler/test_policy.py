@@ -63,7 +63,8 @@ def test_a_stock_dag_keeps_its_dates_and_its_own_finalize(scheduler):
 
 
 def test_a_timetable_shared_by_two_dags_keeps_each_ones_end_date(scheduler):
-    header = f"from airflow_wallclock import WallClockTimetable\nSHARED = {wallclock('06:00', covers='last 7 days')}"
+    shared = wallclock("06:00", covers="last 7 days")
+    header = f"from airflow_wallclock import WallClockTimetable\nSHARED = {shared}"
     scheduler.deploy(
         dag_file("SHARED", header=header, end_date=moment("2026-03-03 12:00"))
         + dag_file("SHARED", header="", dag_id="longer", end_date=moment("2026-03-04 12:00"))

@@ -55,7 +55,7 @@ class Creation:
     def __init__(self, frame: FrameType) -> None:
         names = frame.f_locals
         self._model, self._session = names["dag_model"], names["session"]
-        self._dag = names["serdag" if AIRFLOW >= (3, 2) else "dag"]
+        self._dag = names.get("serdag", names.get("dag"))
 
     def is_taken(self, run_id: str, declared: datetime) -> bool:
         # Only an edit can declare a time again, and an edit has to be parsed: most runs need no query.
@@ -91,7 +91,8 @@ def find_row() -> Row | None:
 
 def find_creation() -> Creation | None:
     frame = _frame_of(_CREATING)
-    return frame and Creation(frame)
+    # Should a release rename these, runs must still be created.
+    return Creation(frame) if frame and {"dag_model", "session"} <= set(frame.f_locals) else None
 
 
 def _frame_of(function: str) -> FrameType | None:
