@@ -16,6 +16,7 @@ from apscheduler.triggers.cron import CronTrigger
 from cronsim import CronSim
 
 from airflow_wallclock import Schedule, WallClockTimetable, register
+from airflow_wallclock.schedule.runs import runs_at
 from benchmarks import samples
 from benchmarks.timing import forget, header, micro, row, seconds
 
@@ -43,6 +44,13 @@ def main():
     for shape in samples.CRON_SHAPES:
         for count in (20, 1000):
             iteration(shape, count)
+    print(f"\nMaking one run's datetime and its `Run`, with no search at all, takes {micro(floor())}.")
+
+
+def floor():
+    slots = Schedule("06:00", timezone=samples.zone()).slots
+    instants = list(range(1_700_000_000, 1_700_600_000, 600))
+    return seconds(lambda: [run.at for run in runs_at(slots, instants)]) / len(instants)
 
 
 def compare(call, ours, peer_name, peer, goal):

@@ -86,7 +86,13 @@ class Timeline:
 
     def batches_after(self, instant: float) -> Iterator[list[int]]:
         start, most = int(instant // 1) + 1, 4 * _FEWEST
+        for known in self._blocks:
+            if known.start <= start < known.end:
+                yield known.instants[bisect_left(known.instants, start) :]
+                start = known.end
         while (block := self._search(start, most)).instants:
+            if most < _MOST:  # a long walk would only push out what other questions need
+                self._keep(block)
             yield block.instants
             start, most = block.end, min(4 * most, _MOST)
 
