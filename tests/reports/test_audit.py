@@ -268,6 +268,15 @@ def test_a_broken_file_and_a_stopped_scheduler_are_named(scheduler, audit):
     assert "The scheduler has not got this far" in reports["waiting"]["notes"][0]
 
 
+@pytest.mark.skipif(AIRFLOW < (3, 4), reason="AssetAndTimeSchedule is new in 3.4")
+def test_a_dag_that_also_waits_for_assets_says_so(scheduler, audit):
+    header = "from airflow.sdk import Asset, AssetAndTimeSchedule\nfrom airflow_wallclock import *"
+    scheduler.deploy(dag_file(f'AssetAndTimeSchedule(timetable={SIX}, assets=[Asset("a")])', header=header))
+    scheduler.run_until("2026-03-02 12:00")
+
+    assert "also wait for assets" in by_id(audit("--json"))["dag"]["notes"][0]
+
+
 def test_a_run_of_a_renamed_dag_is_stranded_and_its_file_name_stays_text(scheduler, audit):
     deploy(scheduler, old_name=SIX)
     scheduler.run_until("2026-03-02 07:00", finish=False)

@@ -7,6 +7,9 @@ or before the DAG existed are listed apart. Reads Airflow's metadata database, a
 from __future__ import annotations
 
 import argparse
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta, timezone
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -50,6 +53,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--max-lateness", metavar="DURATION", help="also exit 1 if a run started later than this")
 
 
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Airflow's modules and the runs live to the end, so a search for garbage only costs time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@_without_collections()
 def run(arguments: argparse.Namespace) -> int:
     start, end = _range(arguments)
     grace = read_seconds(arguments.grace, "--grace")

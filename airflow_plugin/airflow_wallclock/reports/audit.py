@@ -229,6 +229,8 @@ def _add_backfill(
 
 def _causes(dag: StoredDag, history: History, report: DagAudit, ends_missed: bool) -> Iterator[str]:
     missed = [hole.times for hole in report.holes if hole.reason == MISSED]
+    if dag.scheduling and getattr(dag.scheduling.timetable, "asset_gated", False):
+        yield "Its runs also wait for assets, which may not have come."
     if dag.has_import_errors:
         yield f"Its file, {dag.file}, fails to import, so nothing is scheduled. Mend that first."
     elif not dag.is_paused and ends_missed and _is_behind(dag):

@@ -233,7 +233,7 @@ function drawControls() {
   byId("span").value = span;
   if (!served) {
     byId("earlier").disabled = view.start <= embedded.start;
-    byId("later").disabled = view.end >= embedded.end;
+    byId("later").disabled = view.end >= (span > DAY ? embedded.start + embeddedLength : embedded.end);
   }
 }
 
