@@ -41,14 +41,20 @@ def _measure(count):
         size = page.evaluate(
             "performance.getEntriesByType('resource').reduce((sum, r) => sum + r.decodedBodySize, 0)"
         )
-        heap = page.context.new_cdp_session(page).send("Runtime.getHeapUsage")["usedSize"]
+        heap = _heap(page)
         started = time.perf_counter()
         page.fill("#filter", "job")
         page.wait_for_function(RUNS_ARE_DRAWN)
         filtered = time.perf_counter() - started
     seconds = (f"{each:.2f} s" for each in (first, min(later), filtered))
-    row(f"{count:,}", f"{runs:,}", *seconds, f"{size / 1e6:.1f} MB", f"{heap / 1e6:.0f} MB")
+    row(f"{count:,}", f"{runs:,}", *seconds, f"{size / 1e6:.1f} MB", f"{heap / 1e6:.1f} MB")
     return min(later), heap
+
+
+def _heap(page):
+    session = page.context.new_cdp_session(page)
+    session.send("HeapProfiler.collectGarbage")  # earlier visits have left theirs
+    return session.send("Runtime.getHeapUsage")["usedSize"]
 
 
 def _visit(page, url):
