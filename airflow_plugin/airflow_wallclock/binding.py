@@ -7,6 +7,7 @@ from datetime import date, datetime
 from functools import cache
 from typing import Any
 
+from airflow_wallclock.compat.previous_dates import answer_previous_schedule
 from airflow_wallclock.compat.timetables import bounds_of
 from airflow_wallclock.moments import utc
 from airflow_wallclock.schedule.days import DAY
@@ -14,7 +15,6 @@ from airflow_wallclock.schedule.slots import Slots
 from airflow_wallclock.templates import utc_dates_used
 from airflow_wallclock.timetable import WallClockTimetable
 
-_MARK = "_wallclock_is_bound"
 _RUNS_SAMPLED = 48
 
 
@@ -23,10 +23,8 @@ class WallClockWarning(UserWarning):
 
 
 def bind(dag: Any, timetable: WallClockTimetable) -> None:
-    # On the dict that `register` has just copied from the last one: Airflow 3's DAG takes no new attributes.
-    if _MARK in dag.user_defined_macros:
+    if timetable.dag_id == dag.dag_id:
         return
-    dag.user_defined_macros[_MARK] = True
     slots = timetable.schedule.slots
     end_date = None
     if slots.spec.covers:
@@ -36,8 +34,9 @@ def bind(dag: Any, timetable: WallClockTimetable) -> None:
         last = end_date and end_date.timestamp()
         _move_dates(dag, "end_date", lambda end: end if end == last else slots.latest_start_within(end))
     ignores_max_delay = bool(dag.catchup and timetable.max_delay)
-    if end_date or ignores_max_delay:
-        _replace_timetable(dag, timetable, timetable.for_dag(catchup=ignores_max_delay, end_date=end_date))
+    bound = timetable.for_dag(dag.dag_id, catchup=ignores_max_delay, end_date=end_date)
+    _replace_timetable(dag, timetable, bound)
+    answer_previous_schedule(dag, timetable.schedule)
     if ignores_max_delay:
         _warn(dag, "max_delay has no effect, since with catchup=True every declared time runs.")
     if notice := timetable.schedule.calendar.ending_notice(date.today()):

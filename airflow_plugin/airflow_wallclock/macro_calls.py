@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping
+from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
 
@@ -11,6 +13,9 @@ from jinja2.runtime import Context
 
 if TYPE_CHECKING:
     from airflow_wallclock.run_dates import RunDates
+
+# A process that a task started, such as a virtualenv's, inherits this and has no way to the DAG.
+STARTED_BY_TASK = "AIRFLOW_CTX_DAG_ID" in os.environ
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -31,7 +36,20 @@ class Macro(Generic[Parameters, Result]):
         return self._function(_run_dates()(_task_context()), *args, **kwargs)
 
     def __str__(self) -> str:
-        raise TypeError(f"{self.__name__} is a macro. Call it: write {self.__name__}() with parentheses.")
+        raise self.not_called()
+
+    def __bool__(self) -> bool:
+        raise self.not_called()
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, (str, int, date)):
+            raise self.not_called()
+        return self is other
+
+    __hash__ = object.__hash__
+
+    def not_called(self) -> TypeError:
+        return TypeError(f"{self.__name__} is a macro. Call it: write {self.__name__}() with parentheses.")
 
     def __repr__(self) -> str:
         return f"{self.__name__}()"
@@ -43,6 +61,10 @@ class Macro(Generic[Parameters, Result]):
 @pass_context
 def call_bare_macros(context: Context, value: Any) -> Any:
     """Jinja's `finalize`, so that {{ local_ds }} renders as {{ ds }} does."""
+    if type(value) in (list, tuple, dict):
+        for item in value.values() if type(value) is dict else value:
+            if type(item) is Macro:
+                raise item.not_called()
     return value(context) if type(value) is Macro else value
 
 

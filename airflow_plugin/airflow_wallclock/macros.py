@@ -72,7 +72,10 @@ def cst(run: RunDates, value: Value = None, interval: float = 8) -> pendulum.Dat
     """The same instant at UTC+`interval` hours: China Standard Time, unless told otherwise."""
     if not isinstance(interval, (int, float)) or not -14 <= interval <= 14:
         raise ValueError(f"interval={interval!r} is not an offset from UTC. Give hours from -14 to 14.")
-    return as_pendulum(_local(run, value, None).astimezone(timezone(timedelta(minutes=round(interval * 60)))))
+    moment = _read(run, value)
+    is_instant = isinstance(moment, datetime) and moment.tzinfo
+    instant = _local(run, moment, timezone.utc if is_instant else None)
+    return as_pendulum(instant.astimezone(timezone(timedelta(minutes=round(interval * 60)))))
 
 
 @Macro
@@ -117,7 +120,7 @@ MACROS: dict[str, Macro[..., Any]] = {name: it for name, it in globals().items()
 
 def _local(run: RunDates, value: object, tz: Zone) -> datetime:
     zone = run.zone if tz is None else _zone(tz)
-    moment = value if isinstance(value, datetime) else _read(run, value)
+    moment = _read(run, value)
     if not isinstance(moment, datetime):
         moment = datetime.combine(moment, time())
     if moment.tzinfo is None:
@@ -126,8 +129,12 @@ def _local(run: RunDates, value: object, tz: Zone) -> datetime:
 
 
 def _read(run: RunDates, value: object) -> date:
-    if isinstance(value, date):
-        return value
+    if issubclass(type(value), date):
+        return value  # type: ignore[return-value]
+    if hasattr(value, "__wrapped__"):  # Airflow's lazy proxy, as for prev_data_interval_start_success
+        if value.__wrapped__ is None:
+            raise ValueError("The value is None: Airflow has no such run yet. Test for it with {% if ... %}.")
+        return _read(run, value.__wrapped__)
     if value is None:
         return run.window[0]
     if isinstance(value, Undefined):

@@ -23,6 +23,8 @@ def register(dag: Any) -> None:
     Airflow calls this for every DAG that it loads. Call it yourself, after adding the tasks, only before
     a bare `dag.test()` or in a unit test.
     """
+    if not hasattr(dag, "task_dict"):
+        raise TypeError(f"register needs a DAG, not {dag!r}. For a @dag function, write register(my_dag()).")
     dag.user_defined_macros = {**MACROS, **(dag.user_defined_macros or {})}
     dag.user_defined_filters = {**MACROS, **(dag.user_defined_filters or {})}
     dag.jinja_environment_kwargs = {"finalize": call_bare_macros, **(dag.jinja_environment_kwargs or {})}

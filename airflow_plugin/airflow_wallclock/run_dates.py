@@ -9,6 +9,7 @@ from airflow import settings
 from airflow_wallclock.compat.handed_down import HandedDown, handed_down
 from airflow_wallclock.compat.neighbours import stock_neighbour
 from airflow_wallclock.compat.timetables import time_part, zone_of
+from airflow_wallclock.macro_calls import STARTED_BY_TASK
 from airflow_wallclock.moments import utc
 from airflow_wallclock.run_ids import declared_time_of
 from airflow_wallclock.schedule import Schedule
@@ -20,12 +21,12 @@ class _Scheduling(NamedTuple):
     dag: Any
     timetable: Any
     schedule: Schedule | None
-    zone: tzinfo  # the timetable's, else the DAG's, else Airflow's default
+    zone: tzinfo | None  # the timetable's, else the DAG's, else Airflow's default
 
     @classmethod
     def of(cls, dag: Any) -> "_Scheduling":
         if dag is None:
-            return cls(None, None, None, zone_named(name_of(settings.TIMEZONE)))
+            return cls(None, None, None, None if STARTED_BY_TASK else zone_named(name_of(settings.TIMEZONE)))
         timetable = time_part(dag.timetable)
         ours = wallclock_of(timetable)
         return cls(dag, timetable, ours.schedule if ours else None, zone_of(timetable, dag.timezone))
@@ -46,12 +47,20 @@ class RunDates:
         own = RunDates._latest
         if own is None or own.dag is not dag:
             own = RunDates._latest = _Scheduling.of(dag)
-        _, self._timetable, self.schedule, self.zone = own
+        _, self._timetable, self.schedule, self._zone = own
         self._handed = handed_down(context.get("dag_run"))
         if self._handed:
-            self.zone = zone_named(self._handed.zone)
+            self._zone = zone_named(self._handed.zone)
             if self._handed.schedule:
                 self.schedule = Schedule.deserialize(self._handed.schedule)
+
+    @property
+    def zone(self) -> tzinfo:
+        if self._zone is None:
+            raise ValueError(
+                "This process was started by a task, and cannot see its DAG. Give a zone as tz=."
+            )
+        return self._zone
 
     @property
     def is_manual(self) -> bool:
@@ -112,7 +121,7 @@ class RunDates:
     @property
     def _run(self) -> Any:
         if (run := self._context.get("dag_run")) is None:
-            raise ValueError("There is no run to take the date from: outside a task, give the macro a value.")
+            raise ValueError("There is no run to take the date from: outside a task, give a value and tz=.")
         return run
 
     @property

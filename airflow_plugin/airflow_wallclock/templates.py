@@ -18,7 +18,7 @@ def names_used(dag: Any) -> set[str]:
 
 def utc_dates_used(dag: Any) -> set[str]:
     """`names_used` for "ds" and "ds_nodash" alone, which is far quicker."""
-    suspects = (text for text in _templates(dag) if re.search(r"\bds(_nodash)?\b", text))
+    suspects = (text for text in _templates(dag) if re.search(r"\b(ds|ds_nodash|date|strftime)\b", text))
     return {name for text in suspects for name in _names_in(text) & UTC_DATES}
 
 
@@ -41,7 +41,25 @@ def _texts(value: object, depth: int) -> Iterator[str]:
 @lru_cache(maxsize=1024)
 def _names_in(text: str) -> frozenset[str]:
     with suppress(TemplateSyntaxError):
-        names = list(Environment(extensions=["jinja2.ext.do"]).parse(text).find_all(nodes.Name))
+        template = Environment(extensions=["jinja2.ext.do"]).parse(text)
+        names = list(template.find_all(nodes.Name))
         assigned = {name.name for name in names if name.ctx != "load"}
-        return frozenset(name.name for name in names) - assigned
+        return frozenset(name.name for name in names).union(_utc_dates_by_hand(template)) - assigned
     return frozenset()
+
+
+def _utc_dates_by_hand(template: nodes.Template) -> Iterator[str]:
+    """`logical_date | ds`, `logical_date.date()` and `logical_date.strftime("%Y%m%d")` are `ds` too."""
+    for node in template.find_all((nodes.Filter, nodes.Call)):
+        match node:
+            case nodes.Filter(node=nodes.Name(name=name), name="ds" | "ds_nodash"):
+                pass
+            case nodes.Call(node=nodes.Getattr(node=nodes.Name(name=name), attr="date")):
+                pass
+            case nodes.Call(node=nodes.Getattr(node=nodes.Name(name=name), attr="strftime"), args=[form]):
+                if not re.fullmatch(r"[^H]*%d[^H]*", str(getattr(form, "value", ""))):
+                    continue
+            case _:
+                continue
+        if name in ("logical_date", "data_interval_start", "execution_date"):
+            yield "ds"

@@ -41,6 +41,8 @@ class WallClockTimetable(Timetable):
     outage: `missed` is "all" or "latest", and `max_delay` drops a run that would start later than that.
     """
 
+    dag_id: str | None = None  # of the DAG that the policy has fitted to it
+
     def __init__(
         self,
         at: At | None = None,
@@ -75,9 +77,10 @@ class WallClockTimetable(Timetable):
         seconds = self._dispatcher.max_delay
         return None if seconds is None else timedelta(seconds=seconds)
 
-    def for_dag(self, *, catchup: bool, end_date: datetime | None) -> WallClockTimetable:
+    def for_dag(self, dag_id: str, *, catchup: bool, end_date: datetime | None) -> WallClockTimetable:
         """A copy that knows two things about its DAG which Airflow does not pass on when they matter."""
         bound = copy(self)
+        bound.dag_id = dag_id
         of_dag = {"catchup": catchup, "end_date": end_date and utc(end_date.timestamp()).isoformat()}
         bound._adopt(self.schedule, self.missed, self.max_delay, of_dag)
         return bound

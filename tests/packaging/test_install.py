@@ -12,7 +12,16 @@ from tests.harness.stack import CHECKOUT
 
 OLDEST, *_, NEWEST = RELEASES
 
-WRITE_DATE = 'BashOperator(task_id="load", bash_command="echo {{ local_ds() }} > $AIRFLOW_HOME/loaded")'
+WRITE_DATE = """
+from pathlib import Path
+from airflow_wallclock.macros import local_ds
+
+BashOperator(
+    task_id="load",
+    bash_command="echo {{ local_ds() }} > $AIRFLOW_HOME/loaded",
+    on_success_callback=lambda _: Path("reported").write_text(local_ds()),
+)
+"""
 
 
 def pip(environment, *arguments):
@@ -76,6 +85,7 @@ def test_it_registers_itself_and_runs_a_dag(newest_airflow, tmp_path):
     output_of(airflow, "dags", "test", "sales", "2024-03-05T06:00:00+08:00", cwd=tmp_path, env=env)
 
     assert (tmp_path / "loaded").read_text() == "2024-03-04\n"
+    assert (tmp_path / "reported").read_text() == "2024-03-04"
 
 
 def test_with_pins_the_oldest_airflow_only_gains_packages(wheel, tmp_path):

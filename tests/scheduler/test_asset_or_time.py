@@ -69,4 +69,4 @@ def test_a_manual_run_on_the_next_logical_date_stalls_nothing(scheduler):
     scheduler.trigger(logical_date="2026-03-02 13:00")
     scheduler.run_until("2026-03-02 16:10")
 
-    assert scheduler.starts() == ["2026-03-02 13:00", "2026-03-02 15:00", "2026-03-02 16:00"]
+    assert scheduler.starts() == [f"2026-03-02 {hour}:00" for hour in (13, 14, 15, 16)]

@@ -1,5 +1,9 @@
 """The macros, rendered with the context and Jinja environment that Airflow gives a task."""
 
+import os
+import subprocess
+import sys
+
 import jinja2
 import pytest
 
@@ -238,3 +242,48 @@ def test_business_days_follow_the_timetables_calendar_unless_one_is_given(schedu
         "{{ logical_date | add_business_days(-2) | local_ds }}": "2026-04-01",
     }
     assert scheduler.render(run, list(templates)) == list(templates.values())
+
+
+@pytest.mark.parametrize(
+    "template",
+    ["{% if is_business_day %}open{% endif %}", "{{ local_ds == '2020-06-01' }}", "{{ {'day': local_ds} }}"],
+)
+def test_a_macro_that_is_not_called_is_never_taken_for_its_value(scheduler, template):
+    with pytest.raises(TypeError, match="with parentheses"):
+        scheduler.render(run_for_first_of_june(scheduler), template)
+
+
+def test_lazy_values_and_airflows_own_formats(scheduler):
+    from lazy_object_proxy import Proxy
+
+    from airflow_wallclock.macros import local_dt
+
+    run = run_for_first_of_june(scheduler)
+    with scheduler.inside_task(run):
+        assert (
+            local_dt(Proxy(lambda: run.logical_date))
+            == local_dt("2020-05-31T16:00:00.5Z")
+            == "2020-06-01 00:00:00"
+        )
+        with pytest.raises(ValueError, match="no such run"):
+            local_dt(Proxy(lambda: None))
+
+
+@pytest.mark.skipif(AIRFLOW >= (3, 0), reason="Airflow 3 dropped these names")
+def test_airflow_2s_own_neighbours_work_on_our_timetable(scheduler):
+    template = "{{ local_ds(prev_execution_date) }} {{ local_ds(next_execution_date) }}"
+
+    assert scheduler.render(run_for_first_of_june(scheduler), template) == "2020-05-31 2020-06-02"
+
+
+def test_in_a_process_that_a_task_started_the_zone_must_be_given():
+    program = "from airflow_wallclock.macros import *; print(local_ds(VALUE, 'Asia/Tokyo')); local_ds(VALUE)"
+    result = subprocess.run(
+        [sys.executable, "-c", program.replace("VALUE", "'2020-05-31T16:00Z'")],
+        env={**os.environ, "AIRFLOW_CTX_DAG_ID": "dag"},
+        capture_output=True,
+        text=True,
+    )
+
+    assert "2020-06-01" in result.stdout
+    assert "Give a zone as tz=" in result.stderr

@@ -24,6 +24,13 @@ def warnings_about(scheduler, schedule, command="true", **dag):
         (wallclock("06:00", timezone="Asia/Shanghai"), "load {{ ds }}", True),
         (wallclock("12:00", covers="previous day"), "load {{ macros.ds_add(ds, 1) }}", True),
         (wallclock("00:30", timezone="Europe/London"), "load {{ ds_nodash }}", True),  # in summer only
+        (wallclock("00:30"), "load {{ logical_date | ds }}", True),
+        (wallclock("00:30"), "load {{ data_interval_start.strftime('%Y%m%d') }}", True),
+        (
+            wallclock("00:30"),
+            "load {{ local() | ds }} {{ logical_date.strftime('%d %H') }}",
+            False,
+        ),
         (wallclock("12:00"), "load {{ ds }}", False),
         (wallclock("06:00", timezone="Asia/Shanghai"), "load --ds {{ local_ds() }} {{ params.ds }}", False),
     ],

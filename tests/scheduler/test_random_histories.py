@@ -31,7 +31,9 @@ def test_no_history_stalls_a_dag_or_repeats_a_run(scheduler, seed):
         return scheduler.now + timedelta(hours=draw.randint(1, 50), minutes=1)
 
     at, covers = edit()
-    for event in draw.choices(["edit", "run", "pause", "outage", "clear"], weights=[3, 3, 1, 1, 1], k=8):
+    for event in draw.choices(
+        ["edit", "run", "pause", "outage", "clear", "trigger"], weights=[3, 3, 1, 1, 1, 1], k=8
+    ):
         if event == "edit":
             at, covers = edit()
         elif event == "outage":
@@ -39,6 +41,10 @@ def test_no_history_stalls_a_dag_or_repeats_a_run(scheduler, seed):
         elif event == "clear" and scheduler.runs():
             scheduler.clear(draw.choice(scheduler.runs()))
             scheduler.settle()
+        elif event == "trigger":
+            coming = scheduler.dag_model().next_dagrun
+            if coming not in {run.logical_date for run in scheduler.runs()}:
+                scheduler.trigger(logical_date=coming.isoformat())
         elif event == "pause":
             scheduler.pause("dag")
             scheduler.run_until(later())
@@ -49,7 +55,7 @@ def test_no_history_stalls_a_dag_or_repeats_a_run(scheduler, seed):
     settled = len(scheduler.runs())
     scheduler.run_until(scheduler.now + timedelta(days=2))
 
-    assert [start[-5:] for start in scheduler.starts()[settled:]] == [at, at], covers
+    assert [scheduler.show(run.created)[-5:] for run in scheduler.runs()[settled:]] == [at, at], covers
     windows = [(start[:16], end) for start, end in scheduler.windows()]
     assert len(set(windows)) == len(windows)
     assert {tuple(run.tasks.values()) for run in scheduler.runs()} == {("success",)}

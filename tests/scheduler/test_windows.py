@@ -144,9 +144,14 @@ def test_a_backfill_selects_logical_dates_and_leaves_the_schedule_alone(schedule
 @pytest.mark.parametrize("catchup", [False, True])
 @pytest.mark.parametrize(
     ("covers", "next_logical_date"),
-    [(None, "2026-03-04 06:00"), ("interval", "2026-03-03 06:00"), ("previous day", "2026-03-03 00:00")],
+    [
+        (None, "2026-03-04 06:00"),
+        ("interval", "2026-03-03 06:00"),
+        ("previous day", "2026-03-03 00:00"),
+        ("since last run", "2026-03-03 06:00"),
+    ],
 )
-def test_a_manual_run_on_a_coming_logical_date_takes_that_slot_and_stalls_nothing(
+def test_a_manual_run_on_a_coming_logical_date_loses_no_window_and_stalls_nothing(
     scheduler, covers, next_logical_date, catchup, slots_ahead
 ):
     schedule = wallclock("06:00", covers=covers)
@@ -155,7 +160,9 @@ def test_a_manual_run_on_a_coming_logical_date_takes_that_slot_and_stalls_nothin
     scheduler.trigger(logical_date=scheduler.instant(next_logical_date).add(days=slots_ahead))
     scheduler.run_until("2026-03-06 12:00")
 
-    assert scheduler.starts() == [f"2026-03-0{day} 06:00" for day in (3, 4, 5, 6) if day != 4 + slots_ahead]
+    # With covers, the manual run has an earlier window, so the scheduled one is still needed.
+    days = [day for day in (3, 4, 5, 6) if covers or day != 4 + slots_ahead]
+    assert scheduler.starts() == [f"2026-03-0{day} 06:00" for day in days]
 
 
 @pytest.mark.parametrize("logical_date", ["2021-01-01 00:00", "2026-03-03 05:59:59", "2030-01-01 06:00"])

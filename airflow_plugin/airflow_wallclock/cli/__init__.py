@@ -65,6 +65,10 @@ def _parser(chosen: str | None) -> Parser:
         epilog=_epilog(EXAMPLES),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    if chosen == "--version":  # looking it up would slow every other command
+        from importlib.metadata import version
+
+        parser.add_argument("--version", action="version", version=version("airflow-wallclock"))
     subparsers = parser.add_subparsers(title="subcommands", metavar="SUBCOMMAND", required=True)
     for name, question in SUBCOMMANDS.items():
         subparser = subparsers.add_parser(

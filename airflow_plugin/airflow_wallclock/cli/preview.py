@@ -29,6 +29,7 @@ from airflow_wallclock.reports.preview import (
 )
 from airflow_wallclock.schedule import Schedule
 from airflow_wallclock.schedule.dates import read_datetime
+from airflow_wallclock.schedule.refusals import refuse_windows_that_start_late
 
 EXAMPLES = """
 airflow-wallclock preview --at 06:00 --timezone Asia/Shanghai --covers "previous day"
@@ -92,6 +93,8 @@ def run(arguments: argparse.Namespace) -> int:
     _refuse_conflicts(arguments, flags)
     failures: list[str] = []
     source = Schedule(**flags) if flags else _load(arguments.paths, arguments.dag, failures)
+    if isinstance(source, Schedule):
+        refuse_windows_that_start_late(source.slots.spec)  # as the timetable would
     # The page works out its own runs, in bulk.
     page_only = arguments.html and not (arguments.json or arguments.ics)
     listed = span._replace(limit=span.limit or 1) if page_only else span

@@ -1,7 +1,9 @@
 """The context of the task that is running in this process."""
 
+import sys
 from collections.abc import Mapping
 from importlib import import_module
+from types import FrameType
 from typing import Any
 
 from airflow_wallclock.compat import AIRFLOW
@@ -11,9 +13,21 @@ _source = import_module("airflow.sdk" if AIRFLOW >= (3, 0) else "airflow.operato
 
 
 def current_context() -> Mapping[str, Any]:
-    """Empty outside a task."""
+    """That of the running task or callback; empty elsewhere."""
     try:
         context: Mapping[str, Any] = _source.get_current_context()
     except _OutsideTask:
-        return {}
+        return _callback_context()
     return context
+
+
+def _callback_context() -> Mapping[str, Any]:
+    """Airflow sets no current context for a callback, but its own frame that makes the call holds one."""
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        if frame.f_globals.get("__name__", "").startswith("airflow."):
+            context = frame.f_locals.get("context")
+            if isinstance(context, Mapping) and "dag" in context:
+                return context
+        frame = frame.f_back
+    return {}

@@ -10,11 +10,11 @@ from types import FrameType
 from typing import Any
 
 from airflow_wallclock.compat import AIRFLOW
-from airflow_wallclock.moments import utc
 from airflow_wallclock.run_ids import declared_time_of
 
 _DEEPEST = 10
 _CREATING = "_create_dag_runs"
+_CREATED = "_wallclock_created"  # a note on the row object, which saves a query after each new run
 _RESUMING = ("_schedule_dag_run", "_update_dag_next_dagruns", "drop")
 
 
@@ -36,17 +36,21 @@ class Row:
         # go on from that other run's interval, whatever it is.
         self.has_served_pending = caller == _CREATING
 
-    def last_declared(self) -> float | None:
+    def last_scheduled(self) -> tuple[float, float] | None:
         run = _newest_run(self._model, run_type="scheduled")
-        if run is None:
+        if run is None or run.data_interval_end is None:
             return None
         declared = declared_time_of(run.run_id, run.data_interval_start, run.data_interval_end)
-        return (declared or run.data_interval_end).timestamp() if run.data_interval_end else None
+        return (declared or run.data_interval_end).timestamp(), run.data_interval_end.timestamp()
 
-    def has_other_run(self, start: float, end: float) -> bool:
-        logical_date = "logical_date" if AIRFLOW >= (3, 0) else "execution_date"
-        run = _newest_run(self._model, **{logical_date: utc(start)})
-        return bool(run and run.run_type != "manual" and run.data_interval_end != utc(end))
+    def is_displaced(self) -> bool:
+        model = self._model
+        if not self.has_served_pending or getattr(model, _CREATED, None) == model.next_dagrun:
+            return False
+        run = _newest_run(
+            model, **{"logical_date" if AIRFLOW >= (3, 0) else "execution_date": model.next_dagrun}
+        )
+        return bool(run and run.data_interval_end != model.next_dagrun_data_interval_end)
 
 
 class Creation:
@@ -56,6 +60,7 @@ class Creation:
         names = frame.f_locals
         self._model, self._session = names["dag_model"], names["session"]
         self._dag = names.get("serdag", names.get("dag"))
+        setattr(self._model, _CREATED, self._model.next_dagrun)
 
     def is_taken(self, run_id: str, declared: datetime) -> bool:
         # Only an edit can declare a time again, and an edit has to be parsed: most runs need no query.

@@ -36,7 +36,7 @@ def match(timetable: Any, times: Times, history: History, edited_at: float) -> M
     matching = Matching()
     strangers: list[tuple[float, float, float]] = []
     for run in history.runs:
-        # Airflow allows one run for a logical date, so whichever has it has taken that time's place.
+        # Airflow allows one run for a logical date, so whichever has it leaves none to backfill.
         number = _find(logical_dates, run.logical_date)
         is_exact = number is not None and int(window_ends[number]) == int(run.window_end or 0)
         if run.logical_date is None and run.kind in ("scheduled", "backfill"):  # a partitioned timetable's

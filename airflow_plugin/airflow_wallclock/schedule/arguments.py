@@ -77,6 +77,9 @@ def _settle_grid(spec: Spec) -> Spec:
                 "sets the phase of every=, which is not given. Add it, or use start_date.",
             )
         return spec if spec.at or spec.cron else spec._replace(at=(((), (0,)),))
+    # Airflow's users write a date as a datetime at midnight, often in UTC.
+    if isinstance(anchor, datetime) and not seconds_of(anchor) and (every.unit != "second" or spec.at):
+        anchor = anchor.date()
     if isinstance(anchor, datetime) and anchor.tzinfo:
         anchor = read_moment(anchor.astimezone(zone_named(spec.timezone)).replace(tzinfo=None), "anchor")
     repeats_daily = every.unit == "second" and DAY % every.size == 0

@@ -12,6 +12,7 @@ MISSED = ("all", "latest")
 MOST_LATE_RUNS = 1_000
 GRACE = 300  # how far back runs count as owed where Airflow's records are out of reach
 MICROSECOND = 1e-6
+_SHIFTS = 1000 * MICROSECOND  # a start this close after another is that one, shifted
 
 Interval = tuple[float, float]
 
@@ -30,11 +31,11 @@ class Records(Protocol):
     def resumes(self) -> bool:
         """Whether the question follows some older run, so that the previous answer counts for more."""
 
-    def last_declared(self) -> float | None:
-        """The declared time of the newest scheduled run."""
+    def last_scheduled(self) -> tuple[float, float] | None:
+        """The declared time and window end of the newest scheduled run. Backfills do not count."""
 
-    def has_other_run(self, start: float, end: float) -> bool:
-        """Whether a run with another window holds this logical date."""
+    def is_displaced(self) -> bool:
+        """Whether the pending run could not be created, as one with another window holds its logical date."""
 
 
 class Dispatcher:
@@ -60,14 +61,19 @@ class Dispatcher:
         catchup: bool,
         now: float,
         records: Records | None,
-    ) -> tuple[int, float, int] | None:
+    ) -> tuple[int, float, float] | None:
         """The declared time, window start and window end of the run that follows the last one.
 
         `bounds` are the earliest and the latest logical date.
         """
         earliest, latest = bounds
-        resumed = self._resumed(last, records) if records and records.resumes else None
-        slot = resumed[0] if resumed else None
+        slot = pending = None
+        if records and (pending := records.pending):
+            if pending[0] < pending[1] and records.is_displaced():
+                at = self.declared_for(*pending)
+                if at is not None:
+                    return at, pending[0] + MICROSECOND, pending[1]
+            slot = self._resumed(last, pending, records)
         if last and not slot and not (slot := self._following(last, now, records)):
             return None
         if earliest is not None and (slot is None or slot.start < earliest):
@@ -79,12 +85,14 @@ class Dispatcher:
         if slot is None or (latest is not None and slot.start > latest):
             return None
         start: float = slot.start
-        if self._joins_last_run:
-            joint = resumed[1] if resumed else last[1] if last else start
-            if joint < slot.end:
-                start = joint if earliest is None else max(joint, earliest)
-        if last and start < slot.end and (start <= last[0] or last[0] % 1):
-            start = self._unused_start(start, slot.end, last, records)
+        if self._joins_last_run and (joint := self._joint(last, records)) is not None and joint < slot.end:
+            start = joint if earliest is None else max(joint, earliest)
+        # Airflow takes a run on a used logical date for done, so such a window starts a little later.
+        if start < slot.end:
+            if last and start <= last[0] < start + _SHIFTS:
+                start = last[0] + MICROSECOND
+            if pending and start < pending[0] < start + _SHIFTS:
+                start = pending[0]
         return slot.at, start, slot.end
 
     def declared_for(self, start: float, end: float) -> int | None:
@@ -99,11 +107,22 @@ class Dispatcher:
     def is_stale(self, at: float, now: float) -> bool:
         return self.max_delay is not None and at + self.delay + self.max_delay < now
 
-    def _resumed(self, last: Interval | None, records: Records) -> tuple[Slot, float] | None:
-        pending = records.pending
-        if pending and (not last or last[1] < pending[1]) and (at := self.declared_for(*pending)) is not None:
-            return Slot(at, *self.slots.window(at)), pending[0]
+    def _resumed(self, last: Interval | None, pending: Interval, records: Records) -> Slot | None:
+        """The pending run, where Airflow's last one is a backfill that overtook it, or an old one."""
+        is_overtaken = last is not None and last[1] > pending[1]
+        if is_overtaken or (records.resumes and (last is None or last[1] < pending[1])):
+            at = self.declared_for(*pending)
+            return None if at is None else Slot(at, *self.slots.window(at))
         return None
+
+    def _joint(self, last: Interval | None, records: Records | None) -> float | None:
+        """Where the last scheduled run's window ended."""
+        if records and (pending := records.pending):
+            is_in_doubt = last[1] not in pending if last else records.resumes
+            if is_in_doubt:
+                scheduled = records.last_scheduled()
+                return scheduled and scheduled[1]
+        return last and last[1]
 
     def _following(self, last: Interval, now: float, records: Records | None) -> Slot | None:
         start, end = last
@@ -118,9 +137,10 @@ class Dispatcher:
             if previous is not None and slots.window(previous) == (start // 1, end):
                 return slot
         # The last run came from another schedule, and its window does not tell when it ran.
-        declared = records.last_declared() if records else end
-        if declared is None or declared < start:  # it was a backfill
-            declared = min(end, now)
+        declared = end
+        if records:
+            scheduled = records.last_scheduled()
+            declared = scheduled[0] if scheduled and scheduled[0] >= start else min(end, now)
         if declared < end:
             slot = slots.after(declared)
             return slots.after(slot.at) if slot and slot[1:] == last else slot
@@ -167,9 +187,3 @@ class Dispatcher:
         elif (slot := slots.first_ending_after(start)) and slot.start + slot.end < 2 * start:
             slot = slots.after(slot.at)  # most of that window lies before the data that is waiting
         return slot.at if slot else None
-
-    def _unused_start(self, start: float, end: float, last: Interval, records: Records | None) -> float:
-        """Airflow takes a run on a used logical date for done, so such a window starts a little later."""
-        if start <= last[0] < start + 0.001:
-            return last[0] + MICROSECOND
-        return start + MICROSECOND if records and records.has_other_run(start, end) else start

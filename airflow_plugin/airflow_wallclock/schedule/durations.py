@@ -55,7 +55,7 @@ def read_step(value: object, name: str) -> Step:
         seconds = _total_seconds(amounts, value, name)
         if seconds < 1:
             raise bad(name, value, "is under one second, which is the limit. Give a longer step.")
-        if amounts.keys() == {"week"} and seconds % (7 * DAY) == 0:
+        if (amounts.keys() == {"week"} or isinstance(value, timedelta)) and seconds % (7 * DAY) == 0:
             return Step(seconds // (7 * DAY), "week")
         return Step(seconds, "second") if seconds % DAY else Step(seconds // DAY, "day")
     if amounts.keys() & SECONDS_IN.keys():
