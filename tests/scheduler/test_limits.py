@@ -63,3 +63,13 @@ def test_back_at_utc_a_stock_timetable_finds_its_run_id_free(scheduler, stock, c
     starts_with(scheduler, wallclock("06:00", timezone="Europe/London", covers=covers), "03")
 
     assert starts_with(scheduler, stock.replace("Berlin", "London"), "05")[-1] == "05 06:00"
+
+
+def test_a_shorter_step_runs_all_of_the_waiting_window_though_it_began_in_a_pause(scheduler):
+    scheduler.deploy(dag_file(wallclock(every="3h", covers="interval")), paused=True)
+    scheduler.run_until("2026-03-02 16:30")
+    scheduler.unpause("dag")
+    scheduler.deploy(dag_file(wallclock(every="1h", covers="interval")))
+    scheduler.run_until("2026-03-02 17:10")
+
+    assert scheduler.logical_dates() == ["2026-03-02 15:00", "2026-03-02 16:00"]
