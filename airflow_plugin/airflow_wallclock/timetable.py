@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from airflow_wallclock.schedule.schedule import At
 
 _LONGEST_DESCRIPTION = 1_000  # Airflow's column
-_MOST_REMEMBERED = 16_384
+_MOST_REMEMBERED = 2_048
 _remembered: dict[tuple[type, str], WallClockTimetable] = {}
 _new_tuple: Any = tuple.__new__
 # From 3.2 a DagRunInfo also has partition fields. Its own constructors take as long as the whole decision.

@@ -21,6 +21,7 @@ class Verdict(Enum):
     UNSEEN_PAUSE = "Ran from a pause's end, which no parse saw"
     WAITING_AT_PAUSE = "Still waiting when a pause began, and dropped"
     ACROSS_AN_EDIT = "Before an edit, window partly served, did not run"
+    PIECE_OF_WAITING = "Ran after an edit, as a piece of the window that was waiting"
     TAKEN_BY_HAND = "Logical date taken by a manual run"
 
 
@@ -66,10 +67,21 @@ def judge(history, until):
         if counts[run.end] == 1 and (
             run.end not in declared or run.end - floor(run.start) != declared[run.end][0]
         ):
-            verdicts[run.end] = Verdict.UNDECLARED
+            is_piece = run.end not in declared and _is_piece_of_waiting_window(history, run)
+            verdicts[run.end] = Verdict.PIECE_OF_WAITING if is_piece else Verdict.UNDECLARED
         elif counts[run.end] > 1:
             verdicts[run.end] = Verdict.DOUBLED
     return verdicts
+
+
+def _is_piece_of_waiting_window(history, run):
+    """After a pause, the waiting window starts inside it. A shorter step runs all of that window."""
+    for old, edit in pairwise(history.edits):
+        on_the_new_grid = run.end % edit.step == 0 and run.end - floor(run.start) == edit.step
+        if on_the_new_grid and run.end <= edit.stored <= run.created + 1:
+            waiting_from = _served_until(history, edit.stored) // old.step * old.step
+            return run.end > waiting_from
+    return False
 
 
 def _declared(history, since, until):

@@ -30,6 +30,16 @@ def on_time(*times, step=10):
         (on_time(10) + on_time(30, step=15), {"edits": [Edit(12, 15)]}, {15: Verdict.LOST}),
         (on_time(10) + on_time(30, step=15), {"edits": [Edit(16, 15)]}, {15: Verdict.ACROSS_AN_EDIT}),
         (on_time(10), {"edits": [Edit(35, 15)]}, {15: Verdict.ACROSS_AN_EDIT, 30: Verdict.LOST}),
+        (
+            [*on_time(10), Run(20, 25, 29), *on_time(30, 35, 40, step=5)],
+            {"pauses": [Pause(15, 26, 27)], "edits": [Edit(28, 5)]},
+            {25: Verdict.PIECE_OF_WAITING},
+        ),
+        (
+            [*on_time(10), Run(15, 20, 29), *on_time(30, 35, 40, step=5)],
+            {"pauses": [Pause(15, 26, 27)], "edits": [Edit(28, 5)]},
+            {20: Verdict.FROM_A_PAUSE},
+        ),
     ],
 )
 def test_verdicts(runs, happened, expected):

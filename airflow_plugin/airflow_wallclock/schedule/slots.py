@@ -125,6 +125,6 @@ class Slots:
         return slot
 
 
-@lru_cache(maxsize=16_384)
+@lru_cache(maxsize=2_048)
 def slots_of(spec: Spec) -> Slots:
     return Slots(spec)
