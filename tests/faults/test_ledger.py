@@ -38,7 +38,7 @@ def on_time(*times, step=10):
         (
             [*on_time(10), Run(15, 20, 29), *on_time(30, 35, 40, step=5)],
             {"pauses": [Pause(15, 26, 27)], "edits": [Edit(28, 5)]},
-            {20: Verdict.FROM_A_PAUSE},
+            {20: Verdict.UNDECLARED},
         ),
     ],
 )
