@@ -14,7 +14,6 @@ from airflow_wallclock.schedule.runs import Run, runs_at
 from airflow_wallclock.schedule.slots import Slots, slots_of
 from airflow_wallclock.schedule.spec import VERSION, load_spec
 from airflow_wallclock.schedule.text import as_call
-from airflow_wallclock.schedule.wording import sentence
 
 if TYPE_CHECKING:
     from airflow_wallclock.schedule.reasons import Absence
@@ -103,6 +102,8 @@ class Schedule:
         return hash(self.slots.spec)
 
     def __str__(self) -> str:
+        from airflow_wallclock.schedule.wording import sentence
+
         return sentence(self.slots.spec)
 
     def __repr__(self) -> str:
