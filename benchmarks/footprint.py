@@ -1,5 +1,6 @@
 """Costs that have no peer: distance, density, memory, imports, and the policy on other people's DAGs."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -67,9 +68,11 @@ def memory(count):
 
 
 def importing():
-    return min(
-        float(subprocess.check_output([sys.executable, "-c", IMPORTING]).split()[-1]) for _ in range(3)
-    )
+    """With bytecode, as pip installs it: the first run writes it."""
+    with tempfile.TemporaryDirectory() as folder:
+        env = {**os.environ, "PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
+        outputs = [subprocess.check_output([sys.executable, "-c", IMPORTING], env=env) for _ in range(4)]
+    return min(float(output.split()[-1]) for output in outputs)
 
 
 def policy_share():
