@@ -75,3 +75,11 @@ def compose_stack(request, tmp_path_factory, docker_compose_project_name):
 @pytest.fixture(scope="session")
 def docker_compose_file():
     return str(COMPOSE_FILE)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from tests.harness.browser import chromium  # only the page's tests need Playwright
+
+    with chromium() as browser:
+        yield browser

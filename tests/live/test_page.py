@@ -16,7 +16,7 @@ from tests.harness.ticking import HEADER, NO_WORK
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-from tests.harness.browser import chromium, new_page, sign_in  # noqa: E402
+from tests.harness.browser import new_page, sign_in  # noqa: E402
 
 DAG_IDS = ("team_a_failing", "team_a_no_runs", "team_a_report", "team_b_secret")
 PATIENCE_MS = 30_000
@@ -38,12 +38,6 @@ def served(stack, deploy_for_module):
         stack.wait_for_run(dag_id, run.run_id)
     expect.set_options(timeout=PATIENCE_MS)
     return stack
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture

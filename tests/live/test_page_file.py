@@ -13,7 +13,7 @@ from tests.harness.scheduler_dags import dag_file, wallclock
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-from tests.harness.browser import chromium, new_page  # noqa: E402
+from tests.harness.browser import new_page  # noqa: E402
 
 MARKUP = "</script><img src=x onerror=alert(1)> & {{ 7 * 7 }}"
 DAGS = {
@@ -40,12 +40,6 @@ def easter_week(tmp_path_factory):
     return write_page(
         folder / "page.html", folder, "--from", "2027-03-26T00:00+01:00", "--until", "2027-04-02T00:00+02:00"
     )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture
