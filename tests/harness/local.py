@@ -10,6 +10,7 @@ with LocalStack(folder) as stack:
 import json
 import os
 import secrets
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -22,6 +23,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
+from tests.harness import sqlite_savepoints
 from tests.harness.metadata import Metadata
 from tests.harness.processes import ProcessTree, free_port, stop_signals_handled_by
 from tests.harness.stack import Login, Stack
@@ -60,6 +62,7 @@ class LocalStack(Stack):
         self._port = port or free_port()
         self._server_url = f"http://127.0.0.1:{self._port}"
         self.url = self._server_url if ui and self.airflow_version >= (3,) else None
+        self._on_sqlite = self.db.engine.name == "sqlite"
         self.env = self._environment(self._config() | dict(config)) | dict(env)
         self._commands = self._standard_commands() | dict(processes)
         self._running = {}
@@ -122,6 +125,8 @@ class LocalStack(Stack):
             "scheduler.orphaned_tasks_check_interval": 5,  # soon resumes what a killed scheduler left
             "scheduler.parsing_cleanup_interval": 2,  # with stale_dag_threshold, soon notices a renamed DAG
         }
+        if self._on_sqlite:
+            common["database.sql_alchemy_connect_args"] = "sqlite_savepoints.CONNECT_ARGS"
         if self.airflow_version < (3,):
             return common | {
                 "core.min_serialized_dag_fetch_interval": 0,
@@ -164,7 +169,9 @@ class LocalStack(Stack):
         passwords = self.home / "passwords.json"
         passwords.touch(mode=0o600)
         passwords.write_text(json.dumps({self.login.username: self.login.password}))
-        if self.db.engine.name == "sqlite":
+        if self._on_sqlite:
+            (self.home / "config").mkdir(exist_ok=True)  # Airflow puts this folder on its import path
+            shutil.copy(sqlite_savepoints.__file__, self.home / "config")
             with closing(sqlite3.connect(self.db.engine.url.database)) as database:
                 database.execute("PRAGMA journal_mode=WAL")  # readers then never block the scheduler
         self.airflow("db", "migrate")
