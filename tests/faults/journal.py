@@ -10,12 +10,12 @@ from tests.faults.ledger import Edit, History, Pause, Run
 # The ledger does not read `pending`. It is there to trace a fault.
 TRIGGER = """
 CREATE TABLE journal (
-    id serial, written timestamptz, dag_id text, is_paused bool, description text, parsed timestamptz,
-    is_parse bool, pending timestamptz
+    id serial, written timestamptz, dag_id text, is_paused bool, description text, is_parse bool,
+    pending timestamptz
 );
 CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
     INSERT INTO journal VALUES (
-        DEFAULT, clock_timestamp(), NEW.dag_id, NEW.is_paused, NEW.description, NEW.last_parsed_time,
+        DEFAULT, clock_timestamp(), NEW.dag_id, NEW.is_paused, NEW.description,
         NEW.last_parsed_time IS DISTINCT FROM OLD.last_parsed_time, NEW.next_dagrun_data_interval_end
     );
     RETURN NULL;
@@ -40,6 +40,7 @@ def history_of(db, dag_id):
             if step
         ],
         pauses=list(_pauses(notes)),
+        parses=[note.written.timestamp() for note in notes if note.is_parse],
         runs=[
             Run(
                 run.data_interval_start.timestamp(),
@@ -58,5 +59,4 @@ def _pauses(notes):
     ends = [stretch[0].written.timestamp() for stretch in stretches[1:]] + [inf]
     for stretch, ended in zip(stretches, ends, strict=True):
         if stretch[0].is_paused:
-            parses = [note.parsed.timestamp() for note in stretch if note.is_parse]
-            yield Pause(stretch[0].written.timestamp(), max(parses, default=None), ended)
+            yield Pause(stretch[0].written.timestamp(), ended)

@@ -19,9 +19,7 @@ class Verdict(Enum):
     FROM_A_PAUSE = "Ran from a pause"
     UNDECLARED = "Ran with a time or window never declared"
     UNSEEN_PAUSE = "Ran from a pause's end, which no parse saw"
-    WAITING_AT_PAUSE = "Still waiting when a pause began, and dropped"
     ACROSS_AN_EDIT = "Before an edit, window partly served, did not run"
-    PIECE_OF_WAITING = "Ran after an edit, as a piece of the window that was waiting"
     TAKEN_BY_HAND = "Logical date taken by a manual run"
 
 
@@ -36,7 +34,6 @@ class Run(NamedTuple):
 
 class Pause(NamedTuple):
     began: float
-    last_parse: float | None  # the last one that saw the DAG paused
     ended: float
 
 
@@ -51,6 +48,7 @@ class History:
 
     edits: list[Edit]
     pauses: list[Pause]
+    parses: list[float]
     runs: list[Run]
     manual_dates: set[float]
 
@@ -67,58 +65,46 @@ def judge(history, until):
         if counts[run.end] == 1 and (
             run.end not in declared or run.end - floor(run.start) != declared[run.end][0]
         ):
-            is_piece = run.end not in declared and _is_piece_of_waiting_window(history, run)
-            verdicts[run.end] = Verdict.PIECE_OF_WAITING if is_piece else Verdict.UNDECLARED
+            verdicts[run.end] = Verdict.UNDECLARED
         elif counts[run.end] > 1:
             verdicts[run.end] = Verdict.DOUBLED
     return verdicts
 
 
-def _is_piece_of_waiting_window(history, run):
-    """After a pause, the waiting window starts inside it. A shorter step runs all of that window."""
-    for old, edit in pairwise(history.edits):
-        on_the_new_grid = run.end % edit.step == 0 and run.end - floor(run.start) == edit.step
-        if on_the_new_grid and run.end <= edit.stored <= run.created + 1:
-            waiting_from = _served_until(history, edit.stored) // old.step * old.step
-            return run.end > waiting_from
-    return False
-
-
 def _declared(history, since, until):
     """Each time, its step, and whether an edit cut its window. An edit takes over what has no run yet."""
+    first = since
     for edit, following in pairwise([*history.edits, None]):
-        first = max(_served_until(history, edit.stored), since)
-        last = min(_served_until(history, following.stored) if following else inf, until)
+        last = min(_served_until(history, following.stored, first, edit.step) if following else inf, until)
         for at in range(floor(first / edit.step + 1) * edit.step, floor(last) + 1, edit.step):
             yield at, edit.step, at <= edit.stored and at - edit.step < first
+        first = last
 
 
-def _served_until(history, instant):
-    """How far runs and pauses had dealt with the declared times at that instant."""
-    by_runs = [run.end for run in history.runs if run.created < instant]
-    by_pauses = [
-        min(pause.last_parse, instant)
-        for pause in history.pauses
-        if pause.last_parse and pause.began < instant
-    ]
-    return max(by_runs + by_pauses, default=-inf)
+def _served_until(history, instant, first, step):
+    """How far runs and pauses had dealt with the declared times after `first`, just before that instant."""
+    runs = [run for run in history.runs if run.created < instant]
+    served = max([first, *(run.end for run in runs)])
+    asked = max([first, *(run.created for run in runs), *(at for at in history.parses if at < instant)])
+    while (at := (served // step + 1) * step) <= asked and _pause_at(history, at):
+        served = at
+    return served
+
+
+def _pause_at(history, at):
+    return next((pause for pause in history.pauses if pause.began < at <= pause.ended), None)
 
 
 def _verdict(history, at, step, is_cut, runs):
-    for pause in history.pauses:
-        if pause.began < at <= pause.ended:
-            if not runs:
-                return Verdict.LEFT_OUT
-            return (
-                Verdict.FROM_A_PAUSE if pause.last_parse and at <= pause.last_parse else Verdict.UNSEEN_PAUSE
-            )
+    if pause := _pause_at(history, at):
+        if not runs:
+            return Verdict.LEFT_OUT
+        # Airflow creates the one run that it has stored without asking the timetable.
+        is_seen = any(at <= parse <= pause.ended for parse in history.parses)
+        is_first = not any(pause.began < run.end < at for run in history.runs)
+        return Verdict.UNSEEN_PAUSE if is_first and not is_seen else Verdict.FROM_A_PAUSE
     if runs:
         return Verdict.RAN
     if at - step in history.manual_dates:
         return Verdict.TAKEN_BY_HAND
-    if any(
-        pause.last_parse and _served_until(history, pause.began) < at <= pause.began
-        for pause in history.pauses
-    ):
-        return Verdict.WAITING_AT_PAUSE
     return Verdict.ACROSS_AN_EDIT if is_cut else Verdict.LOST

@@ -65,9 +65,13 @@ class Metadata:
 
     def set_paused(self, dag_id, paused):
         """Write what `airflow dags pause` writes, without its seconds of start-up."""
-        dag = self.table("dag")
+        dag, log = self.table("dag"), self.table("log")
+        event = "cli_dag_pause" if paused else "cli_dag_unpause"
         with self.engine.begin() as connection:
             changed = connection.execute(dag.update().where(dag.c.dag_id == dag_id).values(is_paused=paused))
+            connection.execute(
+                log.insert().values(dttm=datetime.now(timezone.utc), event=event, dag_id=dag_id)
+            )
         if not changed.rowcount:
             raise LookupError(f"Airflow has not parsed a DAG named {dag_id!r}; call wait_for_parse first")
 

@@ -41,7 +41,7 @@ def test_one_run_that_covers_the_interval_makes_the_way_back_exact(scheduler, co
 
 
 @pytest.mark.parametrize(("covers", "start"), [("interval", "16:00"), ("since last run", "13:00")])
-def test_a_pause_drops_the_times_that_were_waiting_when_it_began(scheduler, covers, start):
+def test_a_pause_that_is_not_logged_drops_the_times_that_were_waiting_when_it_began(scheduler, covers, start):
     scheduler.deploy(
         dag_file(wallclock(every="1h", covers=covers), start_date="pendulum.datetime(2026, 3, 2, 12)")
     )
@@ -65,7 +65,7 @@ def test_back_at_utc_a_stock_timetable_finds_its_run_id_free(scheduler, stock, c
     assert starts_with(scheduler, stock.replace("Berlin", "London"), "05")[-1] == "05 06:00"
 
 
-def test_a_shorter_step_runs_all_of_the_waiting_window_though_it_began_in_a_pause(scheduler):
+def test_a_shorter_step_runs_all_of_the_waiting_window_though_it_began_before_the_dag_was_active(scheduler):
     scheduler.deploy(dag_file(wallclock(every="3h", covers="interval")), paused=True)
     scheduler.run_until("2026-03-02 16:30")
     scheduler.unpause("dag")

@@ -12,6 +12,7 @@ from typing import Any
 from airflow_wallclock.compat import AIRFLOW
 from airflow_wallclock.run_ids import declared_time_of
 
+_LOGICAL_DATE = "logical_date" if AIRFLOW >= (3, 0) else "execution_date"
 _DEEPEST = 10
 _CREATING = "_create_dag_runs"
 _CREATED = "_wallclock_created"  # a note on the row object, which saves a query after each new run
@@ -29,27 +30,38 @@ class Row:
         self._model = model = frame.f_locals["self"]
         caller = frame.f_back.f_code.co_name if frame.f_back else None
         start, end = model.next_dagrun_data_interval_start, model.next_dagrun_data_interval_end
-        self.is_paused = bool(model.is_paused)
+        self.is_paused = bool(model.is_paused or getattr(model, "is_draining", False))
         self.pending = (start.timestamp(), end.timestamp()) if model.next_dagrun and start and end else None
         self.resumes = caller in _RESUMING
         # The pending run was just created, or another run holds its logical date. From 3.2, Airflow would
         # go on from that other run's interval, whatever it is.
         self.has_served_pending = caller == _CREATING
 
-    def last_scheduled(self) -> tuple[float, float] | None:
-        run = _newest_run(self._model, run_type="scheduled")
+    def last_scheduled(self, skip: int = 0) -> tuple[float, float] | None:
+        run = _newest_run(self._model, skip, run_type="scheduled")
         if run is None or run.data_interval_end is None:
             return None
         declared = declared_time_of(run.run_id, run.data_interval_start, run.data_interval_end)
         return (declared or run.data_interval_end).timestamp(), run.data_interval_end.timestamp()
 
+    def pauses(self, since: float) -> list[tuple[float, float]]:
+        from sqlalchemy.orm import object_session
+
+        from airflow_wallclock.compat.pauses import pause_events, pauses_of
+
+        session, dag_id = object_session(self._model), self._model.dag_id
+        # Looking back only to `since` is cheap, and nearly always finds nothing.
+        if session is None or not pause_events(session.connection(), [dag_id], since)[dag_id]:
+            return []
+        # The newest run may have been stored during a pause, and created unasked when it ended.
+        scheduled = self.last_scheduled(skip=1) or self.last_scheduled()
+        return pauses_of(session.connection(), dag_id, scheduled and scheduled[0], is_paused=self.is_paused)
+
     def is_displaced(self) -> bool:
         model = self._model
         if not self.has_served_pending or getattr(model, _CREATED, None) == model.next_dagrun:
             return False
-        run = _newest_run(
-            model, **{"logical_date" if AIRFLOW >= (3, 0) else "execution_date": model.next_dagrun}
-        )
+        run = _newest_run(model, **{_LOGICAL_DATE: model.next_dagrun})
         return bool(run and run.data_interval_end != model.next_dagrun_data_interval_end)
 
 
@@ -115,7 +127,7 @@ def _takes(keyword: str, model: Any) -> bool:
     return keyword in signature(model.calculate_dagrun_date_fields).parameters
 
 
-def _newest_run(model: Any, **columns: object) -> Any:
+def _newest_run(model: Any, skip: int = 0, **columns: object) -> Any:
     from airflow.models.dagrun import DagRun
     from sqlalchemy.orm import object_session
 
@@ -123,4 +135,4 @@ def _newest_run(model: Any, **columns: object) -> Any:
     if session is None:
         return None
     runs = session.query(DagRun.run_id, DagRun.run_type, DagRun.data_interval_start, DagRun.data_interval_end)
-    return runs.filter_by(dag_id=model.dag_id, **columns).order_by(DagRun.id.desc()).first()
+    return runs.filter_by(dag_id=model.dag_id, **columns).order_by(DagRun.id.desc()).offset(skip).first()

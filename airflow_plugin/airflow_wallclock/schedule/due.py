@@ -34,6 +34,9 @@ class Records(Protocol):
     def last_scheduled(self) -> tuple[float, float] | None:
         """The declared time and window end of the newest scheduled run. Backfills do not count."""
 
+    def pauses(self, since: float) -> list[Interval]:
+        """The pauses that Airflow has logged, in order. Empty if none began or ended after `since`."""
+
     def is_displaced(self) -> bool:
         """Whether the pending run could not be created, as one with another window holds its logical date."""
 
@@ -155,7 +158,7 @@ class Dispatcher:
         slots, ripe = self.slots, now - self.delay
         if records is None:
             floor = ripe - GRACE
-        elif records.is_paused or not (pending := records.pending):
+        elif not (pending := records.pending):
             floor = ripe
         else:
             waiting = self._first_waiting(*pending)
@@ -165,14 +168,29 @@ class Dispatcher:
         slot = candidate if candidate and candidate.at >= floor else slots.at_or_after(floor)
         if slot is None or slot.at >= ripe:
             return slot
-        newest = slots.at_or_before(ripe)
+        pauses = records.pauses(slot.at) if records else []
+        if records and records.is_paused and not pauses:
+            return slots.at_or_after(ripe)  # nothing tells when the pause began
+        if self.missed == "latest":
+            slot = self._within_last(1, slot, ripe, latest)
+        for began, ended in pauses:
+            if slot.at + self.delay < began:
+                ripe = min(ripe, began - self.delay)
+                break
+            if slot.at + self.delay < ended and not (slot := slots.at_or_after(min(ended, now) - self.delay)):
+                return None
+        return self._within_last(MOST_LATE_RUNS, slot, ripe, latest)
+
+    def _within_last(self, count: int, slot: Slot, until: float, latest: float | None) -> Slot:
+        """The first of the last `count` runs from this one to `until`."""
+        slots = self.slots
+        newest = slots.at_or_before(until)
         if newest and latest is not None and newest.start > latest:
             newest = slots.last_starting_by(latest)
         if newest is None or newest.at <= slot.at:
             return slot
-        if self.missed == "latest":
-            return newest
-        return slots.at_or_after(slots.timeline.between(slot.at, newest.at + 1, -MOST_LATE_RUNS)[0])
+        at = slots.timeline.between(slot.at, newest.at + 1, -count)[0]
+        return slots.at_or_after(at) or slot
 
     def _first_waiting(self, start: float, end: float) -> int | None:
         """The first declared time that the pending run stands for, even after an edit."""
