@@ -26,13 +26,9 @@ class Change(NamedTuple):
     after: int
 
 
-class Stretch(NamedTuple):
-    """The walls from `first` up to `end`: each `offset` ahead of its instant, or all at `pinned`."""
-
-    first: int
-    end: int
-    offset: int
-    pinned: int | None = None
+# (first, end, offset, pinned): the walls from `first` up to `end`, each `offset` ahead of its instant, or all
+# at the instant `pinned`. A plain tuple, since a monthly schedule makes one for every six runs.
+Stretch = tuple[int, int, int, int | None]
 
 
 class Clock:
@@ -70,13 +66,13 @@ class Clock:
                 after if (gap == "shift" if jumps_forward else fold == "second") else before
             )
             if first < (stop := min(old_offset_ends, end + before)):
-                yield Stretch(first, stop, before)
+                yield first, stop, before, None
             if jumps_forward and gap == "next" and start <= at < end:
-                yield Stretch(at + before, at + after, before, pinned=at)
+                yield at + before, at + after, before, at
             new_offset_begins = at + (before if not jumps_forward and fold == "first" else after)
             first, offset = max(new_offset_begins, start + after), after
         if first < end + offset:
-            yield Stretch(first, end + offset, offset)
+            yield first, end + offset, offset, None
 
     def instant(self, wall: int, gap: str = "shift", fold: str = "first") -> int:
         """The one instant of a wall. `gap` is "shift" or "next"; `fold` is "first" or "second"."""

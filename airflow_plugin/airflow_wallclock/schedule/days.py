@@ -67,3 +67,5 @@ def clipped(ranges: DayRanges, first: int, last: int) -> list[range]:
 # Runs exist between these days. The margins keep every window and search inside Python's dates.
 FIRST_DAY = number_of(date(200, 1, 1))
 LAST_DAY = number_of(date(9899, 12, 31))
+# Stands in for today when arguments are read, so that a file which parses today parses the same tomorrow.
+REFERENCE_DAY = number_of(date(2027, 1, 1))

@@ -30,7 +30,7 @@ class Pattern:
 
     def walls(self, first: int, end: int, most: int) -> list[int]:
         """Walls from `first` up to `end`. The `nearest` `most` are among them."""
-        return self.instants([Stretch(first, end, 0)], most)
+        return self.instants([(first, end, 0, None)], most)
 
     def instants(self, stretches: list[Stretch], most: int) -> list[int]:
         """The instants of the walls in these stretches. The `nearest` `most` are among them."""
@@ -42,10 +42,7 @@ class Pattern:
             times = line.times
             chosen, placed = self.place(line, lowest // DAY - (times[-1] >= DAY), highest // DAY)
             if len(times) <= _FEW_TIMES and not line.drift:
-                walls = _all_walls(placed if placed is chosen else sorted(set(placed)), times)
-                for first, end, offset, pinned in stretches:
-                    taken = walls[bisect_left(walls, first) : bisect_left(walls, end)]
-                    found += _shifted(taken, -offset) if pinned is None else [pinned] * bool(taken)
+                found += _time_by_time(times, placed if placed is chosen else sorted(set(placed)), stretches)
                 continue
             days = list(zip(placed, chosen, strict=True))
             days.sort(reverse=most < 0)
@@ -88,10 +85,23 @@ class Pattern:
         return list(kept), list(kept.values())
 
 
-def _all_walls(days: Sequence[int], times: Sequence[int]) -> Sequence[int]:
-    if len(times) == 1 and isinstance(days, range):
-        return range(days.start * DAY + times[0], days.stop * DAY + times[0], days.step * DAY)
-    return [day * DAY + time for day in days for time in times]
+def _time_by_time(times: Sequence[int], days: Sequence[int], stretches: list[Stretch]) -> list[int]:
+    """All of a quiet line's instants, in no order."""
+    found: list[int] = []
+    for time in times:
+        for first, end, offset, pinned in stretches:
+            taken = days[
+                bisect_left(days, -((time - first) // DAY)) : bisect_left(days, -((time - end) // DAY))
+            ]
+            shift = time - offset
+            if pinned is not None:
+                found += [pinned] * bool(taken)
+            elif isinstance(taken, range):
+                found += range(taken.start * DAY + shift, taken.stop * DAY + shift, taken.step * DAY)
+            else:
+                for day in taken:
+                    found.append(day * DAY + shift)
+    return found
 
 
 def _shifted(values: Sequence[int], shift: int) -> Sequence[int]:

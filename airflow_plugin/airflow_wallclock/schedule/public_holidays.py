@@ -5,7 +5,7 @@ from datetime import date
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from airflow_wallclock.schedule.days import date_of, first_day_of, number_of
+from airflow_wallclock.schedule.days import REFERENCE_DAY, date_of, first_day_of, number_of, weekday_of
 from airflow_wallclock.schedule.errors import bad, did_you_mean
 from airflow_wallclock.schedule.text import tidy
 
@@ -52,20 +52,19 @@ def read_code(value: object) -> str:
 
 
 def usual_weekend(code: str) -> frozenset[int]:
-    return frozenset(_library(code).weekend)
+    # The library's own `weekend` is the whole country's, which some states of Malaysia do not keep.
+    return frozenset(map(weekday_of, _weekend_days(code, range(REFERENCE_DAY, REFERENCE_DAY + 7))))
 
 
 @lru_cache(maxsize=2048)
 def public_year(code: str, year: int) -> Year:
     # A make-up day can belong to a holiday of the next year, or of the last.
-    swaps_days = getattr(_library(code), "has_substituted_holidays", False)
-    known = _library(code, *(range(year - 1, year + 2) if swaps_days else [year]))
-    days = days_of_year(year)
-    holidays = {number_of(day): name for day, name in known.items() if day.year == year}
-    workdays = frozenset(number_of(day) for day in known.weekend_workdays if day.year == year)
-    # Only the library knows in which years a country had another weekend, so ask it with no holidays loaded.
-    plain = _library(code)
-    return Year(frozenset(day for day in days if not plain.is_working_day(date_of(day))), holidays, workdays)
+    years = (
+        range(year - 1, year + 2) if getattr(_library(code), "has_substituted_holidays", False) else [year]
+    )
+    workdays = {day for each in years for day in _library(code, each).weekend_workdays if day.year == year}
+    holidays = {number_of(day): name for day, name in _library(code, year).items() if day.year == year}
+    return Year(_weekend_days(code, days_of_year(year)), holidays, frozenset(map(number_of, workdays)))
 
 
 @lru_cache(maxsize=1024)
@@ -77,11 +76,25 @@ def known_until(code: str) -> date:
     return date(max(years) if announced else _LAST_YEAR.get(country, known.end_year), 12, 31)
 
 
+def _weekend_days(code: str, days: range) -> frozenset[int]:
+    # Only the library knows in which years a country had another weekend, so ask it with no holidays loaded.
+    is_working_day = _library(code).is_working_day
+    return frozenset([day for day in days if not is_working_day(date_of(day))])
+
+
+@lru_cache(maxsize=64)  # enough for the neighbouring years of the most calendars that can be joined
 def _library(code: str, *years: int) -> "HolidayBase":
     from holidays import country_holidays
 
     country, _, region = code.partition("-")
-    return country_holidays(country, region or None, years=years, expand=False, language="en_US")
+    try:
+        return country_holidays(country, region or None, years=years, expand=False, language="en_US")
+    except NotImplementedError:  # the code is from a stored form, which another release checked
+        raise bad(
+            "calendar",
+            code,
+            "is not known to the holidays package here. Install the same release on every Airflow component.",
+        ) from None
 
 
 @cache

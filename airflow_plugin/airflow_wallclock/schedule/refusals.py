@@ -6,7 +6,7 @@ from itertools import chain, islice, pairwise
 from airflow_wallclock.schedule.clock import Clock, clock_for
 from airflow_wallclock.schedule.covers import DAYS_SINCE, Periods
 from airflow_wallclock.schedule.dates import time_text
-from airflow_wallclock.schedule.days import DAY, datetime_of
+from airflow_wallclock.schedule.days import DAY, REFERENCE_DAY, datetime_of
 from airflow_wallclock.schedule.durations import SECONDS_IN
 from airflow_wallclock.schedule.errors import ScheduleError, show
 from airflow_wallclock.schedule.slots import Slot, Slots
@@ -14,8 +14,7 @@ from airflow_wallclock.schedule.spec import Spec
 from airflow_wallclock.schedule.timeline import HORIZON_YEARS
 from airflow_wallclock.schedule.zones import zone_named
 
-# Samples begin at a fixed date, 1 January 2027, so that a file which parses today parses tomorrow.
-_SAMPLE_START = 20_819 * DAY
+_SAMPLE_START = REFERENCE_DAY * DAY
 _SAMPLE_LENGTH = 400 * DAY
 _SAMPLE_RUNS = 3_000
 _UNCHANGING = clock_for(zone_named("UTC"))

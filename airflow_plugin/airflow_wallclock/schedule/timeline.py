@@ -19,7 +19,7 @@ HORIZON_YEARS = 50
 _HORIZON = HORIZON_YEARS * 366 * DAY
 EARLIEST, LATEST = FIRST_DAY * DAY, (LAST_DAY + 1) * DAY
 # A one-off question expands a few runs; a walk takes more each time it runs out.
-_FEWEST, _MOST = 8, 512
+_FEWEST, _FEWEST_IN_A_WALK, _MOST = 8, 32, 512
 _BLOCKS_KEPT = 3
 
 
@@ -37,6 +37,11 @@ class Origin(NamedTuple):
     wall: int
     chosen_day: int
     placed_day: int
+
+
+def _more_than(instants: list[int], least: int) -> int:
+    """How many instants to expand once these are used up."""
+    return max(least, min(4 * len(instants), _MOST))
 
 
 class Timeline:
@@ -63,7 +68,7 @@ class Timeline:
             if start <= instant < end:
                 if (index := bisect_right(instants, instant)) < len(instants):
                     return instants[index]
-                most = max(most, min(4 * len(instants), _MOST))
+                most = _more_than(instants, most)
         # The block begins at the instant itself, since a window often asks for the run before the next.
         start = int(instant // 1)
         while (block := self._search(start, most)).instants:
@@ -79,29 +84,29 @@ class Timeline:
             if start < instant <= end:
                 if index := bisect_left(instants, instant):
                     return instants[index - 1]
-                most = max(most, min(4 * len(instants), _MOST))
+                most = _more_than(instants, most)
         block = self._search(-int(-instant // 1), -most)
         self._keep(block)
         return block.instants[-1] if block.instants else None
 
     def batches_after(self, instant: float) -> Iterator[list[int]]:
-        start, most = int(instant // 1) + 1, 4 * _FEWEST
+        start, most = int(instant // 1) + 1, _FEWEST_IN_A_WALK
         for known in self._blocks:
             if known.start <= start < known.end:
                 yield known.instants[bisect_left(known.instants, start) :]
                 start = known.end
         while (block := self._search(start, most)).instants:
-            if most < _MOST:  # a long walk would only push out what other questions need
+            if 4 * most <= _MOST:  # a long walk would only push out what other questions need
                 self._keep(block)
             yield block.instants
-            start, most = block.end, min(4 * most, _MOST)
+            start, most = block.end, _more_than(block.instants, most)
 
     def batches_before(self, instant: float) -> Iterator[list[int]]:
         """Latest first."""
-        end, most = -int(-instant // 1), 4 * _FEWEST
+        end, most = -int(-instant // 1), _FEWEST_IN_A_WALK
         while (block := self._search(end, -most)).instants:
             yield block.instants[::-1]
-            end, most = block.start, min(4 * most, _MOST)
+            end, most = block.start, _more_than(block.instants, most)
 
     def between(self, start: int, end: int, most: int) -> list[int]:
         """The first `most` instants from `start` up to `end`, or the last if `most` is negative."""
@@ -150,7 +155,7 @@ class Timeline:
             edge, searched = (end if forward else start), searched + reach
             if (beyond := self._past_skipped(edge, forward)) != edge:
                 edge, searched = beyond, 0
-            reach = min(max(4 * reach, DAY), _HORIZON // 4)
+            reach = min(max(4 * reach, DAY), _HORIZON // 4, _HORIZON - searched)
         # The pattern has run dry, but an extra run may lie any distance away.
         index = bisect_left(self._extra_instants, origin) - (not forward)
         if not 0 <= index < len(self._extra_instants):
