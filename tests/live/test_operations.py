@@ -4,6 +4,7 @@ from datetime import timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
+import httpx
 import pytest
 
 from tests.harness.scheduler_dags import dag_file, moment, wallclock
@@ -98,6 +99,39 @@ def only_the_latest_time_behind_a_slow_run_runs_without_covers(stack, deploy):
 
     # From Airflow 3.2, the time stored by the last parse may run before the latest one does.
     assert runs[2].data_interval_end > runs[0].end_date - STEP
+
+
+def ask_to_pause(stack, dag_id, paused):
+    """As the UI's switch does, or by command where no UI is served. Returns times just before and after."""
+    before = now()
+    if stack.url:
+        with httpx.Client(base_url=stack.url, timeout=120, trust_env=False) as api:
+            token = api.post("/auth/token", json=stack.login._asdict()).json()["access_token"]
+            bearer = {"Authorization": f"Bearer {token}"}
+            api.patch(f"/api/v2/dags/{dag_id}", json={"is_paused": paused}, headers=bearer).raise_for_status()
+    else:
+        stack.airflow("dags", "pause" if paused else "unpause", dag_id)
+    return before, now()
+
+
+@scenario
+def a_dag_paused_while_behind_runs_what_it_owed_and_nothing_from_the_pause(stack, deploy):
+    until_released = "until test -e $AIRFLOW_HOME/behind.go; do sleep 1; done"
+    task = f'BashOperator(task_id="work", bash_command="{until_released}")'
+    deploy("behind", dag("behind", wallclock(every="10s", covers="interval"), task, max_active_runs=1))
+    activate(stack, "behind")
+    first = WatchedRun(stack, "behind").row.data_interval_end
+    stack.wait_for_parse("behind", after=first + 4 * STEP)
+    pausing, paused = ask_to_pause(stack, "behind", True)
+    stack.run("sh", "-c", "touch $AIRFLOW_HOME/behind.go")
+    stack.wait_for_parse("behind", after=paused + 2 * STEP)
+    unpausing, unpaused = ask_to_pause(stack, "behind", False)
+
+    times = declared(wait_for_success_at(stack, "behind", unpaused))
+
+    stack.pause("behind")
+    assert [at for at in times if at <= pausing] == ticks(first, pausing)[::2]
+    assert [at for at in times if paused <= at <= unpausing] == []
 
 
 @scenario

@@ -40,8 +40,8 @@ def pause_events(
         try:
             for dag_id, paused in _changes(event, logged_id, extra or "", dag_ids):
                 events[dag_id].append((at, paused))
-        except (ValueError, LookupError, TypeError, AttributeError, re.error):
-            continue  # Airflow logs a request before it checks it, so this one changed nothing
+        except Exception:  # Airflow logs a request before it checks it, so this one changed nothing
+            continue
     return events
 
 
