@@ -9,6 +9,8 @@ import pytest
 import sqlalchemy as sa
 from airflow import settings
 from airflow.cli import cli_parser
+from airflow.jobs.job import Job
+from airflow.models.dagrun import DagRun
 from airflow.models.log import Log
 from airflow.utils.session import create_session
 
@@ -62,6 +64,14 @@ def log(scheduler, event, dag_id, extra):
         )
 
 
+def lose(dag_id, *runs):
+    with create_session() as session:
+        for run in runs:
+            session.delete(
+                session.scalars(sa.select(DagRun).filter_by(dag_id=dag_id, run_id=run.run_id)).one()
+            )
+
+
 def test_a_healthy_dag_has_lateness_and_no_findings(scheduler, audit):
     deploy(scheduler, dag=wallclock("06:00", timezone=ZONE, covers="previous day", delay="10m"), by_hand=None)
     for when in ("2026-03-02 06:10:02", "2026-03-03 06:30", "2026-03-04 06:10:05"):
@@ -95,9 +105,9 @@ def test_a_cleared_run_is_not_late(scheduler, audit):
 def test_the_printed_backfill_fills_exactly_the_hole(scheduler, audit):
     schedules = {
         "no_window": SIX,
-        "previous_day": wallclock("06:00", timezone=ZONE, covers="previous day", missed="latest"),
-        "last_7_days": wallclock("06:00", timezone=ZONE, covers="last 7 days", missed="latest", delay="5m"),
-        "-interval": wallclock("06:00", timezone=ZONE, covers="interval", missed="latest"),
+        "previous_day": wallclock("06:00", timezone=ZONE, covers="previous day"),
+        "last_7_days": wallclock("06:00", timezone=ZONE, covers="last 7 days", delay="5m"),
+        "-interval": wallclock("06:00", timezone=ZONE, covers="interval"),
         "cron_interval": f'CronDataIntervalTimetable("0 6 * * *", "{ZONE}")',
         "cron_lookback": f'CronTriggerTimetable("0 6 * * *", timezone="{ZONE}", interval=timedelta(days=2))',
     }
@@ -107,6 +117,8 @@ def test_the_printed_backfill_fills_exactly_the_hole(scheduler, audit):
     scheduler.parse()
     scheduler.settle()
     scheduler.run_until("2026-03-07 12:00")
+    for dag_id in ("previous_day", "last_7_days", "-interval"):  # these have caught up
+        lose(dag_id, *scheduler.runs(dag_id)[1:4])
 
     result = audit("--json", "--from", "2026-03-02T00:00+08:00")
 
@@ -242,6 +254,75 @@ def test_a_time_whose_data_another_run_took_is_not_missed(scheduler, audit):
     assert by_id(result)["by_hand"]["ran"] == 3
 
 
+def test_times_dropped_on_purpose_are_listed_and_raise_no_alarm(scheduler, audit):
+    hourly = functools.partial(wallclock, every="1h", timezone=ZONE)
+    deploy(
+        scheduler,
+        latest=hourly(covers="interval", missed="latest"),
+        bounded=hourly(covers="interval", max_delay="90m"),
+        strict=hourly(max_delay="10m"),
+        by_default=hourly(max_delay="1 day"),
+    )
+    scheduler.run_until("2026-03-01 13:10")
+    outage_until(scheduler, "2026-03-01 17:20")
+    since = "--from", "2026-03-01T12:30+08:00"
+
+    reports = by_id(audit("--json", *since))
+
+    assert {dag_id: holes(report) for dag_id, report in reports.items()} == {
+        "latest": [('dropped by missed="latest"', "01T14", "01T16")],
+        "bounded": [("dropped by max_delay", "01T14", "01T15")],
+        "strict": [("dropped by max_delay", "01T14", "01T17")],
+        "by_default": [("missed", "01T14", "01T16")],
+    }
+    assert reports["bounded"]["dropped"] == ["2026-03-01T14:00:00+08:00", "2026-03-01T15:00:00+08:00"]
+    assert reports["bounded"]["lateness"]["worst"] == 80 * 60
+    assert 'With missed="all" each would run' in reports["by_default"]["notes"][0]
+    asked_for = audit("latest", "bounded", "strict", *since)
+    assert (asked_for.status, "backfill" in asked_for.out) == (0, False)
+    assert asked_for.out.endswith("No time was missed. Dropped on purpose: 9.\n")
+
+
+def test_max_delay_does_not_hide_a_scheduler_that_is_down(scheduler, audit):
+    deploy(scheduler, dag=wallclock(every="1h", timezone=ZONE, max_delay="10m"))
+    scheduler.run_until("2026-03-01 13:10")
+    with create_session() as session:
+        session.execute(
+            sa.insert(Job.__table__).values(job_type="SchedulerJob", latest_heartbeat=scheduler.now)
+        )
+    scheduler.set_clock("2026-03-01 15:30")
+    scheduler.parse()
+
+    report = by_id(audit("--json"))["dag"]
+
+    assert holes(report)[-1] == ("missed", "01T14", "01T15")
+    assert "No scheduler has run since 2026-03-01 13:10 CST" in report["notes"][-1]
+
+
+def test_a_run_with_the_logical_date_and_another_window_fills_nothing(scheduler, audit):
+    deploy(
+        scheduler,
+        stock=f'CronDataIntervalTimetable("0 0 * * *", "{ZONE}")',
+        ours=wallclock("00:00", timezone=ZONE, covers="previous day"),
+    )
+    scheduler.run_until("2026-03-02 12:00")
+    by_hand = scheduler.trigger("stock", logical_date="2026-03-02 00:00")
+    scheduler.trigger("ours", logical_date="2026-03-02 00:00")
+    scheduler.settle()
+    scheduler.run_until("2026-03-04 12:00")
+
+    for since in ("2026-03-02T00:00+08:00", "2026-03-02T18:00+08:00"):
+        result = audit("--json", "--from", since)
+        stock, ours = by_id(result)["stock"], by_id(result)["ours"]
+        assert (result.status, stock["backfill"], ours["holes"]) == (1, [], [])
+        assert holes(stock) == [("logical date taken", "03T00", "03T00")]
+        assert stock["notes"][0].startswith(f"{by_hand.run_id} has the logical date of 2026-03-03 00:00 CST")
+
+    lose("stock", by_hand)
+    run_airflow(scheduler, *by_id(audit("--json"))["stock"]["backfill"])
+    assert scheduler.windows("stock", kind="backfill") == [("2026-03-02 00:00", "2026-03-03 00:00")]
+
+
 def test_a_delta_timetable_is_counted_from_its_own_runs(scheduler, audit):
     deploy(scheduler, dag="DeltaDataIntervalTimetable(timedelta(hours=1))")
     scheduler.run_until("2026-03-01 14:10")
@@ -266,6 +347,16 @@ def test_a_broken_file_and_a_stopped_scheduler_are_named(scheduler, audit):
     assert reports["broken"]["missed"] == reports["waiting"]["missed"] == ["2026-03-03T06:00:00+08:00"]
     assert "broken.py, fails to import" in reports["broken"]["notes"][0]
     assert "The scheduler has not got this far" in reports["waiting"]["notes"][0]
+
+
+def test_a_dag_that_has_ended_is_not_said_to_be_behind(scheduler, audit):
+    scheduler.deploy(dag_file(SIX, end_date=moment("2026-03-03 12:00", ZONE)))
+    scheduler.run_until("2026-03-04 12:00")
+    lose("dag", scheduler.runs()[-1])
+
+    report = by_id(audit("--json"))["dag"]
+
+    assert (report["missed"], report["notes"]) == (["2026-03-03T06:00:00+08:00"], [])
 
 
 @pytest.mark.skipif(AIRFLOW < (3, 4), reason="AssetAndTimeSchedule is new in 3.4")
@@ -341,9 +432,11 @@ def test_a_dag_that_cannot_be_audited_hides_no_other(scheduler, audit):
 @pytest.mark.parametrize(
     ("words", "phrase"),
     [
-        (["dga"], "no DAG 'dga'. Did you mean 'dag'?"),
+        (["dagg"], "no DAG 'dagg'. Did you mean 'dag'?"),
         (["--from", "last tuesday"], "'last tuesday' is neither a time nor a length"),
         (["--from", "2026-02-30"], "2026-02-30"),
+        (["--from", "01/02/2026"], "ambiguous"),
+        (["--from", "1440 minutes", "--until", "2d"], "is empty"),
         (["--from", "2030-01-01"], "is empty"),
         (["--from", "1d", "--until", "2 days ago"], "is empty"),
         (["--from", "1999-01-01"], "longer than ten years"),
@@ -351,7 +444,7 @@ def test_a_dag_that_cannot_be_audited_hides_no_other(scheduler, audit):
     ],
 )
 def test_bad_use_is_one_line(scheduler, audit, words, phrase):
-    if words == ["dga"]:
+    if words == ["dagg"]:
         deploy(scheduler, dag=SIX)
     audit(*words).assert_refused(phrase)
 

@@ -13,7 +13,7 @@ from tests.harness.command import command
 from tests.harness.scheduler_dags import dag_file, wallclock
 from tests.harness.servers import postgres
 
-TABLES = ("dag", "dag_run", "serialized_dag", "log", "import_error")
+TABLES = ("dag", "dag_run", "serialized_dag", "log", "import_error", "job")
 
 
 @pytest.fixture

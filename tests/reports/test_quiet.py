@@ -79,6 +79,16 @@ def test_a_run_held_back_by_max_active_runs_is_still_due(scheduler, quiet):
     assert quiet()[:2] == (1, "Not quiet:\n  dag: a run is due at 2026-03-02 12:00:00 UTC\n")
 
 
+@pytest.mark.parametrize("schedule", SCHEDULES_AT_NOON)
+def test_a_run_that_reaches_max_active_runs_is_named_once(scheduler, quiet, schedule):
+    scheduler.deploy(dag_file(schedule, max_active_runs=1))
+    scheduler.run_until("2026-03-02 11:00")
+    scheduler.set_clock("2026-03-02 12:01")
+    scheduler.settle(finish=False)
+
+    assert [each["state"] for each in json.loads(quiet("--json")[1])["waiting_for"]] == ["running"]
+
+
 def test_only_the_named_dags_count(scheduler, quiet):
     scheduler.deploy(dag_file(None, dag_id="busy") + dag_file(None, dag_id="idle"))
     scheduler.trigger("busy")
@@ -105,7 +115,7 @@ def test_a_stranded_run_is_named_and_not_waited_for(scheduler, quiet):
 
     status, out, _ = quiet()
     assert status == 0
-    assert f"no file declares their DAGs:\n  dag: run {run.run_id}" in out
+    assert f"gone or fail to import:\n  dag: run {run.run_id}" in out
 
 
 def test_waiting_names_each_obstacle_once_and_only_reads(scheduler, quiet, on_sleep):

@@ -1,13 +1,15 @@
 """Did everything run when it should have? Compares each DAG's declared times with its runs.
 
 Exits 1 if a time was missed, a run is stranded, or a DAG cannot be audited. Times that fell in a pause
-or before the DAG existed are listed apart. Reads Airflow's metadata database, and changes nothing in it.
+or before the DAG existed, or were dropped on purpose, are listed apart. Reads Airflow's metadata database,
+and changes nothing in it.
 """
 
 from __future__ import annotations
 
 import argparse
 import gc
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta, timezone
@@ -31,6 +33,7 @@ airflow-wallclock audit --from 24h --max-lateness 10m || ./page-someone.sh
 """
 DEFAULT_LENGTH = timedelta(days=7)
 LONGEST = timedelta(days=3660)
+_DATE = re.compile(r"\s*(\d{8}|\d+[-/.]\d+[-/.]\d)")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -120,7 +123,7 @@ def _range(arguments: argparse.Namespace) -> tuple[datetime, datetime]:
 def _read_time(text: str, name: str, now: datetime) -> datetime:
     if text.strip().lower() == "now":
         return now
-    if text.strip()[:4].isdigit() and not text.strip()[4:5].isalpha():
+    if _DATE.match(text):
         value = read_datetime(text, name)
         return value if value.tzinfo else value.replace(tzinfo=timezone.utc)
     try:
@@ -133,7 +136,7 @@ def _read_time(text: str, name: str, now: datetime) -> datetime:
 
 
 def _dag_json(dag: DagAudit) -> dict[str, Any]:
-    from airflow_wallclock.reports.audit_excuses import MISSED
+    from airflow_wallclock.reports.audit_excuses import DROPS, FAULTS
 
     def local(at: float) -> datetime:
         return datetime.fromtimestamp(at, dag.zone)
@@ -147,7 +150,8 @@ def _dag_json(dag: DagAudit) -> dict[str, Any]:
         "declared": dag.declared,
         "ran": dag.ran,
         "lateness": dag.lateness and dag.lateness._asdict(),
-        "missed": [local(at) for hole in dag.holes if hole.reason == MISSED for at in hole.times],
+        "missed": [local(at) for hole in dag.holes if hole.reason in FAULTS for at in hole.times],
+        "dropped": [local(at) for hole in dag.holes if hole.reason in DROPS for at in hole.times],
         "holes": list(map(described, dag.holes)),
         "backfill": dag.backfill,
         "notes": dag.notes,

@@ -3,12 +3,11 @@
 from collections.abc import Collection
 from datetime import timezone
 
-from rich.console import Console
 from rich.text import Text
 
 from airflow_wallclock.cli.output import console, plain
 from airflow_wallclock.reports.audit import Audit, DagAudit, Hole, Stranded
-from airflow_wallclock.reports.audit_excuses import MISSED
+from airflow_wallclock.reports.audit_excuses import DROPS, FAULTS
 from airflow_wallclock.reports.declared import instant
 from airflow_wallclock.reports.wording import moment
 from airflow_wallclock.schedule.durations import short_duration
@@ -18,7 +17,6 @@ _HEADINGS = ("DAG", "Declared", "Ran", "Missed", "Excused", "Median late", "Wors
 
 
 def print_audit(audit: Audit, too_late: Collection[str]) -> None:
-    out = console()
     start, end = (moment(each.replace(microsecond=0), timezone.utc) for each in audit[:2])
     lines = [Text(f"Runs due from {start} to {end}"), Text()]
     audited = [dag for dag in audit.dags if not dag.problem]
@@ -33,11 +31,8 @@ def print_audit(audit: Audit, too_late: Collection[str]) -> None:
         ]
         lines += map(_stranded, audit.stranded)
         lines.append(Text("  Declare the old id again until they end, or mark them as failed."))
-    _print(out, [*lines, Text(), _verdict(audit, too_late)])
-
-
-def _print(out: Console, lines: list[Text]) -> None:
-    for line in lines:
+    out = console()
+    for line in (*lines, Text(), _verdict(audit, too_late)):
         out.print(line, soft_wrap=True)  # a command that is broken across lines cannot be pasted
 
 
@@ -59,7 +54,7 @@ def _table(dags: list[DagAudit], too_late: Collection[str]) -> list[Text]:
 def _details(dag: DagAudit, is_too_late: bool) -> list[Text]:
     if dag.problem:
         return [Text(f"  Not audited: {plain(dag.problem)}", "red")]
-    shown = sorted(dag.holes, key=lambda hole: hole.reason != MISSED)[:MOST_HOLES]
+    shown = sorted(dag.holes, key=lambda hole: hole.reason not in FAULTS)[:MOST_HOLES]
     lines = [_hole(hole, dag) for hole in sorted(shown, key=lambda hole: hole.times[0])]
     if hidden := len(dag.holes) - len(shown):
         lines.append(Text(f"  and {hidden:,} more stretches, which --json lists"))
@@ -79,7 +74,7 @@ def _details(dag: DagAudit, is_too_late: bool) -> list[Text]:
 def _hole(hole: Hole, dag: DagAudit) -> Text:
     first, last = (moment(instant(hole.times[index]), dag.zone) for index in (0, -1))
     when = first if len(hole.times) == 1 else f"{first} to {last} ({len(hole.times):,} times)"
-    return Text(f"  {hole.reason}: {when}", "red" if hole.reason == MISSED else "dim")
+    return Text(f"  {hole.reason}: {when}", "red" if hole.reason in FAULTS else "dim")
 
 
 def _stranded(run: Stranded) -> Text:
@@ -96,7 +91,10 @@ def _verdict(audit: Audit, too_late: Collection[str]) -> Text:
         "DAGs not audited": sum(bool(dag.problem) for dag in audit.dags),
     }
     findings = " ".join(f"{name}: {count:,}." for name, count in counts.items() if count)
-    return Text(findings, "bold red") if findings else Text("No time was missed.", "green")
+    if findings:
+        return Text(findings, "bold red")
+    dropped = sum(len(hole.times) for dag in audit.dags for hole in dag.holes if hole.reason in DROPS)
+    return Text("No time was missed." + f" Dropped on purpose: {dropped:,}." * bool(dropped), "green")
 
 
 def _seconds(seconds: float) -> str:

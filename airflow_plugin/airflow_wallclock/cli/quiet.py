@@ -79,7 +79,7 @@ def _print(quiet: Quiet, length: int, patience: int) -> None:
     for obstacle in quiet.waiting_for:
         out.print(f"  {_describe(obstacle)}")
     if quiet.stranded:
-        out.print("Not waited for, because no file declares their DAGs:", style="yellow")
+        out.print("Not waited for, because their DAGs are gone or fail to import:", style="yellow")
     for obstacle in quiet.stranded:
         out.print(f"  {_describe(obstacle._replace(paused=False))}")
 

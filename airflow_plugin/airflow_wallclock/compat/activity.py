@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from airflow_wallclock.compat import AIRFLOW
-from airflow_wallclock.compat.database import DAG, StoredRun, active_runs, only, reading
+from airflow_wallclock.compat.database import DAG, IS_ACTIVE, StoredRun, active_runs, only, reading
 
 
 class DagActivity(NamedTuple):
@@ -16,6 +15,8 @@ class DagActivity(NamedTuple):
     is_active: bool
     has_import_errors: bool
     due: datetime | None  # as its timetable last told the scheduler; in the past while a run is owed
+    # Up to 3.1, `due` is blank from reaching max_active_runs until the parse after a run ends.
+    window_end: datetime | None  # of the next run or, while `due` is blank, perhaps of the last
 
 
 def read_activity(dag_ids: Collection[str] | None) -> tuple[dict[str, DagActivity], list[StoredRun]]:
@@ -23,10 +24,10 @@ def read_activity(dag_ids: Collection[str] | None) -> tuple[dict[str, DagActivit
     query = sa.select(
         DAG.dag_id,
         DAG.is_paused,
-        ~DAG.is_stale if AIRFLOW >= (3,) else DAG.is_active,
+        IS_ACTIVE,
         DAG.has_import_errors,
-        # Up to 3.1, the first is blank from reaching max_active_runs until the parse after a run ends.
-        sa.func.coalesce(DAG.next_dagrun_create_after, DAG.next_dagrun_data_interval_end),
+        DAG.next_dagrun_create_after,
+        DAG.next_dagrun_data_interval_end,
     )
     with reading() as connection:
         # In this order, a run that is created between the two queries shows in both, never in neither.

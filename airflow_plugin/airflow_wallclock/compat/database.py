@@ -31,6 +31,7 @@ DAG: Any = DagModel.__table__.c
 RUN: Any = DagRun.__table__.c
 SERIALIZED: Any = SerializedDagModel.__table__.c
 
+IS_ACTIVE = ~DAG.is_stale if AIRFLOW >= (3,) else DAG.is_active
 LOGICAL_DATE = RUN.logical_date if AIRFLOW >= (3,) else RUN.execution_date
 CREATED = sa.func.coalesce(RUN.queued_at, RUN.start_date)  # Airflow 2 never queues a backfill's runs
 CLEARED = RUN.clear_number if AIRFLOW >= (2, 8) else sa.literal(0)
@@ -97,7 +98,7 @@ def stored_dags(connection: Connection, dag_ids: Collection[str] | None = None) 
         DAG.dag_id,
         DAG.description,
         DAG.is_paused,
-        (~DAG.is_stale if AIRFLOW >= (3,) else DAG.is_active).label("is_active"),
+        IS_ACTIVE.label("is_active"),
         (DAG.has_import_errors & _file_fails()).label("has_import_errors"),
         DAG.fileloc,
         DAG.next_dagrun_data_interval_start,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from airflow.models.serialized_dag import SerializedDagModel
@@ -47,6 +47,7 @@ class History(NamedTuple):
     pause_events: list[tuple[float, bool]]
     first_stored: float | None
     schedule_edited: float | None  # known on Airflow 3, if it was after the range began
+    last_heartbeat: float | None  # of any scheduler
 
 
 def read_histories(
@@ -57,13 +58,15 @@ def read_histories(
     may_count = ((start <= CREATED) | (RUN.data_interval_end >= start) | (start <= LOGICAL_DATE)) & (
         (end >= LOGICAL_DATE) | (end >= CREATED) | LOGICAL_DATE.is_(None)
     )
+    wanted = may_count | RUN.state.in_(ACTIVE_STATES) | _is_triggered_ahead(start)
     runs = defaultdict(list)
-    for run in runs_where(connection, may_count | RUN.state.in_(ACTIVE_STATES), named):
+    for run in runs_where(connection, wanted, named):
         runs[run.dag_id].append(run)
     landmarks = _landmarks(connection, named, start)
     events = pause_events(connection, dag_ids)
     stored = _first_stored(connection, named)
     edits = _schedule_edits(connection, named, start) if KEEPS_EARLIER_VERSIONS else {}
+    heartbeat = _last_heartbeat(connection)
     return {
         dag_id: History(
             runs[dag_id],
@@ -71,9 +74,30 @@ def read_histories(
             events.get(dag_id, []),
             stored.get(dag_id),
             edits.get(dag_id),
+            heartbeat,
         )
         for dag_id in dag_ids
     }
+
+
+def _is_triggered_ahead(start: datetime) -> Any:
+    """A manual run from before the range may hold the logical date of a window that ends inside it."""
+    reached = (
+        sa.select(RUN.dag_id, sa.func.max(LOGICAL_DATE).label("date"))
+        .where((RUN.run_type == "scheduled") & (start > CREATED))
+        .group_by(RUN.dag_id)
+        .subquery()
+        .c
+    )
+    is_ahead = (RUN.dag_id == reached.dag_id) & (reached.date < LOGICAL_DATE) & (start > LOGICAL_DATE)
+    return RUN.id.in_(sa.select(RUN.id).where((RUN.run_type == "manual") & is_ahead).correlate(None))
+
+
+def _last_heartbeat(connection: Connection) -> float | None:
+    job = sa.table("job", sa.column("job_type"), sa.column("latest_heartbeat")).c
+    newest = epoch(connection, sa.func.max(job.latest_heartbeat))
+    heartbeat: float | None = connection.scalar(sa.select(newest).where(job.job_type == "SchedulerJob"))
+    return heartbeat
 
 
 def _landmarks(

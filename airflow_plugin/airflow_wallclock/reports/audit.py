@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime, timezone, tzinfo
-from difflib import get_close_matches
 from itertools import groupby
 from math import ceil
 from statistics import median
@@ -16,14 +15,27 @@ from airflow_wallclock.compat import backfill, database
 from airflow_wallclock.compat.database import ACTIVE_STATES, StoredDag
 from airflow_wallclock.compat.history import KEEPS_EARLIER_VERSIONS, History, read_histories
 from airflow_wallclock.compat.timetables import Bounds, follows_the_clock, time_part, zone_of
-from airflow_wallclock.reports.audit_excuses import COVERED, MISSED, Excuse, excuses, first_record
+from airflow_wallclock.reports.audit_excuses import (
+    COVERED,
+    DROPS,
+    FAULTS,
+    MISSED,
+    TAKEN,
+    Excuse,
+    drops,
+    excuses,
+    first_record,
+)
 from airflow_wallclock.reports.audit_matching import Matching, match
 from airflow_wallclock.reports.declared import Times, instant
 from airflow_wallclock.reports.declared_stock import Anchor, DeclaredTimes, backfill_start, within
-from airflow_wallclock.reports.wording import moment
+from airflow_wallclock.reports.wording import moment, refuse_unknown_dags
 from airflow_wallclock.schedule.zones import read_zone
+from airflow_wallclock.timetable import wallclock_of
 
 MOST_TIMES = 1_000_000  # of one DAG
+_MOST_NAMED = 3
+_SILENCE = 300  # seconds without a heartbeat, after which the scheduler is taken to be down
 
 Progress = Callable[[Sequence[StoredDag]], Iterable[StoredDag]]
 
@@ -57,7 +69,7 @@ class DagAudit:
 
     @property
     def missed(self) -> int:
-        return sum(len(hole.times) for hole in self.holes if hole.reason == MISSED)
+        return sum(len(hole.times) for hole in self.holes if hole.reason in FAULTS)
 
 
 class Stranded(NamedTuple):
@@ -107,11 +119,7 @@ def _chosen(stored: list[StoredDag], dag_ids: Collection[str] | None) -> list[St
     if dag_ids is None:
         return stored
     by_id = {dag.dag_id: dag for dag in stored}
-    for dag_id in dag_ids:
-        if dag_id not in by_id:
-            similar = get_close_matches(dag_id, by_id, n=1)
-            hint = f"Did you mean {similar[0]!r}?" if similar else "`airflow dags list` shows the ids."
-            raise ValueError(f"Airflow's database has no DAG {dag_id!r}. {hint}")
+    refuse_unknown_dags(dag_ids, by_id)
     return [by_id[dag_id] for dag_id in sorted(set(dag_ids))]
 
 
@@ -126,27 +134,34 @@ def _audit_dag(
         return None
     times = declared.of(timetable, bounds, _anchors(history) or dag.next_window())
     matching = match(timetable, times, history, dag.edited_at.timestamp() if dag.edited_at else now)
-    excused = _excused(times, excuses(dag, history, matching, now))
+    found = excuses(dag, history, matching, now)
+    reasons = _reasons(times, [*drops(dag, history, matching, now), *found])
 
     first, end = within(times, bounds)
     end = min(end, max(bisect_left(times.starts, now - grace), max(matching.filled, default=-1) + 1))
-    stretches = list(_stretches(excused, matching, first, end))
+    stretches = list(_stretches(reasons, matching, first, end))
     report = DagAudit(
         dag.dag_id,
         zone=zone_of(timetable, read_zone(dag.scheduling.timezone)),
         declared=max(0, end - first),
         ran=sum(len(numbers) for reason, numbers in stretches if reason is None),
-        lateness=_lateness(times, matching, excused, now),
+        lateness=_lateness(times, matching, _reasons(times, found), now),
         holes=[
             Hole(reason, times.at[numbers.start : numbers.stop]) for reason, numbers in stretches if reason
         ],
     )
-    if report.missed:
+    taken = [number for reason, numbers in stretches if reason == TAKEN for number in numbers]
+    report.notes += (
+        f"{matching.taken[number]} has the logical date of {moment(instant(times.at[number]), report.zone)} "
+        "and another window, so no backfill can run that time. Delete that run, and audit again."
+        for number in taken[:_MOST_NAMED]
+    )
+    if report.missed > len(taken):
         if getattr(timetable, "partitioned", False):
             report.notes.append("Its timetable is partitioned: backfill the partitions of these times.")
         else:
             _add_backfill(report, dag, times, stretches, now)
-        report.notes += _causes(dag, history, report, ends_missed=stretches[-1][0] == MISSED)
+        report.notes += _causes(dag, history, report, now, ends_missed=stretches[-1][0] == MISSED)
     return report
 
 
@@ -159,7 +174,7 @@ def _anchors(history: History) -> list[Anchor]:
     return [(start, end) for start, end in windows if start and end]
 
 
-def _excused(times: Times, found: Iterable[Excuse]) -> list[str]:
+def _reasons(times: Times, found: Iterable[Excuse]) -> list[str]:
     """For each time, why it would have no run."""
     reasons = [MISSED] * len(times.at)
     for start, end, reason in found:
@@ -174,9 +189,11 @@ def _stretches(
 ) -> Iterator[tuple[str | None, range]]:
     """The times from `first` up to `end`, cut wherever the reason changes. None stands for having a run."""
     reasons: list[str | None] = list(excused)
+    for number in matching.taken:
+        reasons[number] = TAKEN if excused[number] == MISSED else excused[number]
     for numbers in matching.covered:
         for number in numbers:
-            reasons[number] = COVERED if excused[number] == MISSED else excused[number]
+            reasons[number] = COVERED if excused[number] in (MISSED, *DROPS) else excused[number]
     for number in matching.filled:
         reasons[number] = None
     for reason, alike in groupby(reasons[first:end]):
@@ -227,13 +244,25 @@ def _add_backfill(
         report.notes.append("The DAG is paused, and a backfill waits until it is unpaused.")
 
 
-def _causes(dag: StoredDag, history: History, report: DagAudit, ends_missed: bool) -> Iterator[str]:
+def _causes(
+    dag: StoredDag, history: History, report: DagAudit, now: float, ends_missed: bool
+) -> Iterator[str]:
+    assert dag.scheduling
     missed = [hole.times for hole in report.holes if hole.reason == MISSED]
-    if dag.scheduling and getattr(dag.scheduling.timetable, "asset_gated", False):
+    ours = wallclock_of(dag.scheduling.timetable)
+    has_moved_on = len(missed) > 1 or not ends_missed
+    if has_moved_on and ours and ours.missed == "latest" and not dag.scheduling.restriction.catchup:
+        yield 'Of several late times, its timetable runs only the newest. With missed="all" each would run.'
+    if getattr(dag.scheduling.timetable, "asset_gated", False):
         yield "Its runs also wait for assets, which may not have come."
     if dag.has_import_errors:
         yield f"Its file, {dag.file}, fails to import, so nothing is scheduled. Mend that first."
-    elif not dag.is_paused and ends_missed and _is_behind(dag):
+    elif ends_missed and history.last_heartbeat and history.last_heartbeat < now - _SILENCE:
+        yield (
+            f"No scheduler has run since {moment(instant(history.last_heartbeat), report.zone)}. "
+            "Start one, and audit again before a backfill."
+        )
+    elif not dag.is_paused and ends_missed and _is_behind(dag, now):
         yield (
             "The scheduler has not got this far: it is down, or the DAG is at max_active_runs. "
             "It may yet run some of these, so audit again before a backfill."
@@ -246,8 +275,11 @@ def _causes(dag: StoredDag, history: History, report: DagAudit, ends_missed: boo
         )
 
 
-def _is_behind(dag: StoredDag) -> bool:
-    return dag.next_run is None or dag.next_run.run_after.timestamp() <= time.time()
+def _is_behind(dag: StoredDag, now: float) -> bool:
+    if dag.next_run:
+        return dag.next_run.run_after.timestamp() <= now
+    end_date = dag.scheduling and dag.scheduling.restriction.latest
+    return not end_date or end_date.timestamp() > now  # held back, rather than ended
 
 
 def _stranded(

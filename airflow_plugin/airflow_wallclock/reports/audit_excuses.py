@@ -7,12 +7,19 @@ from typing import NamedTuple
 from airflow_wallclock.compat.database import StoredDag
 from airflow_wallclock.compat.history import History
 from airflow_wallclock.reports.audit_matching import Matching
+from airflow_wallclock.timetable import wallclock_of
 
 MISSED = "missed"
 PAUSED = "paused"
 BEFORE_DAG = "before the DAG existed"
 BEFORE_EDIT = "before this schedule"
 COVERED = "covered by a later run"
+TAKEN = "logical date taken"
+TOO_LATE = "dropped by max_delay"
+SUPERSEDED = 'dropped by missed="latest"'
+
+FAULTS = (MISSED, TAKEN)
+DROPS = (TOO_LATE, SUPERSEDED)
 
 _RACE = 10  # a scheduler may still create a run this many seconds after a pause is logged
 
@@ -37,6 +44,31 @@ def excuses(dag: StoredDag, history: History, matching: Matching, now: float) ->
     if edited := history.schedule_edited or _edit_shown_by_runs(dag, matching):
         found.append(Excuse(-inf, edited, BEFORE_EDIT))
     return [*found, Excuse(-inf, first_record(history) or now, BEFORE_DAG)]
+
+
+def drops(dag: StoredDag, history: History, matching: Matching, now: float) -> Iterator[Excuse]:
+    """The stretches that the timetable has passed over, because its arguments tell it to.
+
+    A drop that is only the default, as on a stock timetable, is no excuse. Nor is one that no scheduler
+    has outlived: parsing goes on dropping times for as long as the scheduler is down.
+    """
+    assert dag.scheduling
+    ours = wallclock_of(dag.scheduling.timetable)
+    if not ours or dag.scheduling.restriction.catchup:
+        return
+    skips_by_choice = ours.serialize().get("missed") == "latest"
+    if not skips_by_choice and not ours.max_delay:
+        return
+    resumptions = sorted((due, created) for created, due in matching.own)
+    if dag.next_run:
+        resumptions.append((dag.next_run.run_after.timestamp(), history.last_heartbeat or now))
+    since = -inf
+    for due, resumed in resumptions:
+        if skips_by_choice:
+            yield Excuse(since, min(due, resumed), SUPERSEDED)
+        if ours.max_delay:
+            yield Excuse(since, min(due, resumed - ours.max_delay.total_seconds()), TOO_LATE)
+        since = due
 
 
 def first_record(history: History) -> float | None:

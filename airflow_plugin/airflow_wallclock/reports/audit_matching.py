@@ -20,6 +20,7 @@ class Matching:
     """Numbers are positions in the `Times`. A cleared run has lost its times, and is only in `filled`."""
 
     filled: set[int] = field(default_factory=set)  # by a run of any kind
+    taken: dict[int, str] = field(default_factory=dict)  # a run for another window has the logical date
     scheduled: dict[int, StoredRun] = field(default_factory=dict)
     own: list[tuple[float, float]] = field(default_factory=list)  # when each of those was created, and due
     covered: list[range] = field(default_factory=list)  # by a later run's longer window
@@ -36,7 +37,6 @@ def match(timetable: Any, times: Times, history: History, edited_at: float) -> M
     matching = Matching()
     strangers: list[tuple[float, float, float]] = []
     for run in history.runs:
-        # Airflow allows one run for a logical date, so whichever has it leaves none to backfill.
         number = _find(logical_dates, run.logical_date)
         is_exact = number is not None and int(window_ends[number]) == int(run.window_end or 0)
         if run.logical_date is None and run.kind in ("scheduled", "backfill"):  # a partitioned timetable's
@@ -47,7 +47,12 @@ def match(timetable: Any, times: Times, history: History, edited_at: float) -> M
                 range(bisect_right(window_ends, run.logical_date), bisect_left(window_ends, run.window_end))
             )
         if number is not None:
-            matching.filled.add(number)
+            # What the present timetable made is its run for that date, wherever it ended the window.
+            is_own = run.kind == "scheduled" and (run.created or 0) > edited_at
+            if is_exact or is_own or logical_dates[number] == window_ends[number]:
+                matching.filled.add(number)
+            else:
+                matching.taken[number] = run.run_id
         if run.kind != "scheduled" or run.run_id in cleared or run.created is None:
             continue
         if number is not None and is_exact:

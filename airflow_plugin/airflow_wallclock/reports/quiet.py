@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from airflow_wallclock.compat.activity import DagActivity, read_activity
 from airflow_wallclock.compat.database import StoredRun
-from airflow_wallclock.schedule.errors import did_you_mean
+from airflow_wallclock.reports.declared import instant
+from airflow_wallclock.reports.wording import refuse_unknown_dags
 
 
 class Obstacle(NamedTuple):
@@ -19,17 +20,16 @@ class Obstacle(NamedTuple):
 
 class Quiet(NamedTuple):
     waiting_for: list[Obstacle]
-    stranded: list[Obstacle]  # runs of DAGs that no file declares: they never end, so nothing waits for them
+    stranded: list[Obstacle]  # runs of DAGs that are gone or broken: they cannot end, so nothing waits
 
 
 def find_obstacles(dag_ids: Collection[str] | None, length: timedelta) -> Quiet:
     """What stands in the way of a deploy of this length, for the named DAGs or for all."""
     until = datetime.now(timezone.utc) + length
     dags, runs = read_activity(dag_ids)
-    if unknown := [dag_id for dag_id in dag_ids or () if dag_id not in dags]:
-        hint = did_you_mean(unknown[0], read_activity(None)[0])
-        raise ValueError(f"Airflow knows no DAG {unknown[0]!r}.{hint} Name deployed DAGs, or none for all.")
-    quiet = Quiet(waiting_for=list(_due(dags.values(), until)), stranded=[])
+    if dag_ids and not dags.keys() >= set(dag_ids):
+        refuse_unknown_dags(dag_ids, known=read_activity(None)[0])
+    quiet = Quiet(waiting_for=[], stranded=[])
     for run in runs:
         dag = dags.get(run.dag_id)
         obstacle = _obstacle(run, paused=bool(dag and dag.is_paused))
@@ -37,18 +37,22 @@ def find_obstacles(dag_ids: Collection[str] | None, length: timedelta) -> Quiet:
             quiet.stranded.append(obstacle)
         elif run.state == "running" or (run.run_after or run.logical_date or 0) <= until.timestamp():
             quiet.waiting_for.append(obstacle)  # a run triggered for next week is not in the way
+    busy = {obstacle.dag_id for obstacle in quiet.waiting_for}
+    quiet.waiting_for.extend(_due(dags.values(), busy, until))
     quiet.waiting_for.sort(key=lambda obstacle: (obstacle.dag_id, obstacle.run_id is None))
     return quiet
 
 
-def _due(dags: Collection[DagActivity], until: datetime) -> Iterator[Obstacle]:
+def _due(dags: Collection[DagActivity], busy: Collection[str], until: datetime) -> Iterator[Obstacle]:
     for dag in dags:
         is_scheduled = dag.is_active and not dag.is_paused and not dag.has_import_errors
-        if is_scheduled and dag.due and dag.due <= until:
-            yield Obstacle(dag.dag_id, "due", None, dag.due, paused=False)
+        # A guess is needed only where no run is in the way already, and the window may be that run's own.
+        due = dag.due or (None if dag.dag_id in busy else dag.window_end)
+        if is_scheduled and due and due <= until:
+            yield Obstacle(dag.dag_id, "due", None, due, paused=False)
 
 
 def _obstacle(run: StoredRun, paused: bool) -> Obstacle:
     since = run.started or run.created
-    at = datetime.fromtimestamp(since, timezone.utc) if since else None
+    at = instant(since) if since else None
     return Obstacle(run.dag_id, run.state, run.run_id, at, paused)

@@ -1,8 +1,11 @@
-"""Times as the reports' sentences give them."""
+"""Phrases that the reports share."""
 
-from datetime import datetime, timezone, tzinfo
+from collections.abc import Collection, Iterable
+from datetime import datetime, tzinfo
 
+from airflow_wallclock.reports.declared import instant
 from airflow_wallclock.schedule.clock import Change
+from airflow_wallclock.schedule.errors import did_you_mean
 
 
 def time_of_day(value: datetime) -> str:
@@ -16,6 +19,15 @@ def moment(value: datetime, zone: tzinfo) -> str:
 
 
 def clock_change(change: Change) -> str:
-    old, new = (datetime.fromtimestamp(change.at + offset, timezone.utc) for offset in change[1:])
+    old, new = (instant(change.at + offset) for offset in change[1:])
     way = "forward" if new > old else "back"
     return f"on {old:%Y-%m-%d} the clock goes {way} from {old:%H:%M} to {new:%H:%M}"
+
+
+def refuse_unknown_dags(dag_ids: Iterable[str], known: Collection[str]) -> None:
+    for dag_id in dag_ids:
+        if dag_id not in known:
+            raise ValueError(
+                f"Airflow's database has no DAG {dag_id!r}.{did_you_mean(dag_id, known)}"
+                " Give ids as `airflow dags list` shows them, or none for all."
+            )
