@@ -1,6 +1,9 @@
 """Each rule of `check`: what it finds, what it leaves alone, and that its fix keeps the DAG's runs."""
 
+import json
 import re
+import subprocess
+import sys
 from datetime import timedelta
 from itertools import islice
 from pathlib import Path
@@ -361,8 +364,41 @@ def test_a_broken_file_or_timetable_is_reported_and_the_rest_are_checked(check, 
         left_out="import airflow  # dag\n1 / 0",
     )
     assert rules(result) == [*["import-error"] * 3, "timetable-error", "uneven-cron"]
-    assert r"a.py fails to import: ValueError: [red]one two\x1b[2J" in check().out
-    assert result.json[2]["message"].endswith("SyntaxError: invalid syntax")
+    assert r"a.py fails to import: ValueError: [red]one two\x1b[2J (line 2)" in check().out
+    assert result.json[2]["message"].endswith("SyntaxError: invalid syntax (line 2)")
+
+
+def test_an_import_error_has_its_own_remedy_and_no_traceback(tmp_path):
+    files = {
+        "cron": dag("'0 25 * * *'"),
+        "module": "import airflow, no_such_module  # dag",
+        "variable": "import airflow  # dag\nraise KeyError('Variable line does not exist')",
+    }
+    for name, source in files.items():
+        (tmp_path / f"{name}.py").write_text(source)
+
+    # In a process of its own, since pytest takes over Airflow's logging.
+    words = [sys.executable, "-m", "airflow_wallclock.cli", "check", tmp_path, "--json"]
+    finished = subprocess.run(words, capture_output=True, text=True, check=False)
+
+    cron, module, variable = (finding["fix"] for finding in json.loads(finished.stdout))
+    assert (cron, "PYTHONPATH" in module, "AIRFLOW_VAR_" in variable) == ("Repair the file.", True, True)
+    assert "Traceback" not in finished.stderr
+    assert str(tmp_path) not in finished.stderr
+
+
+def test_a_file_in_a_subfolder_imports_from_the_dags_folder(capfd, tmp_path):
+    (team := tmp_path / "dags" / "team").mkdir(parents=True)
+    (team.parent / "shared_lines.py").write_text("LINE = '*/7 * * * *'")
+    (team / "report.py").write_text(dag("LINE", header="from shared_lines import LINE"))
+    assert rules(command(capfd, "check", team / "report.py", "--json")) == ["uneven-cron"]
+
+
+def test_a_fix_and_a_remedy_are_worded_as_the_file_is(check):
+    source = dag(trigger("0 0 L * *"), tasks=echo("{{ logical_date.strftime('%Y-%m-%d') }}"))
+    (finding,) = check("--json", dag=source).json
+    assert finding["message"].endswith("likewise a date that is formatted from logical_date.")
+    assert finding["fix"] == 'WallClockTimetable("0 0 L * *", timezone="Europe/Berlin")'
 
 
 def test_a_file_that_queries_a_missing_database_is_a_hint(check):

@@ -1,6 +1,7 @@
 """Load DAG files as Airflow's parser does, policies included, with no database."""
 
 import logging
+import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -76,7 +77,9 @@ def _files(path: Path) -> list[str]:
 
 def _empty_bag() -> Any:
     module = import_module("airflow.dag_processing.dagbag" if AIRFLOW >= (3, 2) else "airflow.models.dagbag")
-    return module.DagBag(collect_dags=False)
+    bag = module.DagBag(collect_dags=False)
+    bag._log = logging.getLogger(__name__)  # from 3.1 its own is structlog's, which `_silenced` cannot reach
+    return bag
 
 
 def _load(bag: Any, file: str, safe_mode: bool) -> tuple[list[Any], str | None]:
@@ -88,24 +91,28 @@ def _load(bag: Any, file: str, safe_mode: bool) -> tuple[list[Any], str | None]:
         raise
     except BaseException as error:  # Airflow 2.7 lets a file's sys.exit() through
         return [], f"{type(error).__name__}: {error}"
-    errors = "; ".join(_cause(str(trace)) for trace in bag.import_errors.values())
+    errors = "; ".join(_cause(str(trace), file) for trace in bag.import_errors.values())
     return dags, errors or None
 
 
-def _cause(trace: str) -> str:
-    """The exception that ends a traceback, on one line."""
+def _cause(trace: str, file: str) -> str:
+    """The exception that ends a traceback, on one line, and where in `file` it came from."""
     lines = trace.strip().splitlines()
     frames = [index for index, line in enumerate(lines) if line.startswith('  File "')]
     after_frames = lines[frames[-1] + 1 :] if frames else lines
     while len(after_frames) > 1 and after_frames[0].startswith(" "):
         del after_frames[0]
-    return " ".join(" ".join(after_frames).split())
+    numbers = re.findall(rf'^  File "{re.escape(file)}", line (\d+)', trace, re.MULTILINE)
+    return " ".join(" ".join(after_frames).split()) + (f" (line {numbers[-1]})" if numbers else "")
 
 
 @contextmanager
 def _importable(paths: Sequence[Path]) -> Iterator[None]:
     """DAG files import their neighbours, since Airflow has the DAG folder on `sys.path`."""
-    folders = [str(path.resolve() if path.is_dir() else path.resolve().parent) for path in paths]
+    named = [path.resolve() if path.is_dir() else path.resolve().parent for path in paths]
+    # A commit hook names single files, such as dags/team/report.py.
+    above = [parent for folder in named for parent in folder.parents if parent.name == "dags"]
+    folders = list(dict.fromkeys(map(str, (*above, *named))))
     sys.path.extend(folders)
     try:
         yield

@@ -7,6 +7,7 @@ from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 from airflow_wallclock.compat import timetables
+from airflow_wallclock.reports.declared import instant
 from airflow_wallclock.schedule import Schedule, ScheduleError
 from airflow_wallclock.schedule.clock import Change
 from airflow_wallclock.schedule.cron import Cron, read_cron
@@ -90,7 +91,7 @@ def clashes(timetable: Any, crons: Sequence[Cron], changes: Iterable[Change]) ->
     for change in changes:
         walls = [wall for cron in crons if (wall := _wall_inside(cron, change))]
         if walls:
-            at = datetime.fromtimestamp(change.at, timezone.utc)
+            at = instant(change.at)
             size = timedelta(seconds=abs(change.after - change.before))
             start, end = (at, at + size) if change.after > change.before else (at - size, at + size)
             # Asked from a day earlier, as a running DAG would arrive there.
@@ -108,7 +109,7 @@ def _wall_inside(cron: Cron, change: Change) -> datetime | None:
     """The line's first time among those that the change skips or repeats, as if it were a UTC time."""
     if len(cron.hours) == 24:  # it keeps its pace, and nobody misses one time of day
         return None
-    start, end = (datetime.fromtimestamp(change.at + offset, timezone.utc) for offset in sorted(change[1:]))
+    start, end = (instant(change.at + offset) for offset in sorted(change[1:]))
     if start.hour not in cron.hours and (end - timedelta(seconds=1)).hour not in cron.hours:
         return None
     wall = next(_on_walls(cron.text).after(start - timedelta(seconds=1))).at

@@ -168,7 +168,8 @@ def _build(arguments: Mapping[str, Any]) -> Replacement | None:
 
 
 def _lines(crons: Sequence[Cron]) -> list[str]:
-    return [line for cron in crons for line in spelled_out(cron)]
+    """In capitals, since a small L reads as a 1."""
+    return [line.upper() for cron in crons for line in spelled_out(cron)]
 
 
 def _zone_name(zone: tzinfo) -> str:

@@ -9,8 +9,8 @@ from airflow_wallclock.compat.timetables import Bounds, PlannedRun
 from airflow_wallclock.reports.check import crons
 from airflow_wallclock.reports.check.findings import Problem
 from airflow_wallclock.reports.check.subject import Subject
+from airflow_wallclock.reports.declared import instant
 from airflow_wallclock.reports.wording import clock_change, time_of_day
-from airflow_wallclock.schedule.clock import Change
 
 _DAY = timedelta(days=1)
 
@@ -27,7 +27,7 @@ def _drift_with_unpausing(subject: Subject) -> str | None:
     if subject.starts_when_unpaused:
         return (
             f"Its times are counted from the moment of unpausing. Unpaused at {_now(subject)}, it runs then,"
-            f" at {subject.when(subject.now + form.delta)}, and so on."
+            f" again at {subject.when(subject.now + form.delta)}, and so on."
         )
     step = timetables.fixed_length(form.delta)
     if not step or not earliest or subject.moving_start_date:
@@ -47,7 +47,7 @@ def _drift_at_clock_change(subject: Subject) -> str | None:
     for change in subject.changes:
         if any(clash.change == change for clash in subject.clashes):
             continue
-        last = timetables.planned(next(subject.schedule.before(_instant(change))))
+        last = timetables.planned(next(subject.schedule.before(instant(change.at))))
         asked = timetables.next_run(subject.timetable, Bounds(), last)
         meant = next(subject.schedule.after(last.at))
         if asked and asked.at != timetables.utc(meant.at):
@@ -124,10 +124,13 @@ def utc_date(subject: Subject) -> Problem | None:
     run = _run_on_another_utc_date(subject)
     if not run or not (names := sorted(subject.names & {"ds", "ds_nodash"})):
         return None
+    remedy = f"Replace {' and '.join(f'{{{{ {name} }}}} with {{{{ local_{name}() }}}}' for name in names)}"
+    if others := sorted(subject.names & {"logical_date", "data_interval_start", "execution_date"}):
+        remedy += f", and likewise a date that is formatted from {others[0]}"
     return Problem(
         f"In the run at {subject.when(run.at)}, ds is {run.logical_date.date()}, a UTC date."
         f" Its logical date in {subject.zone} is {run.logical_date.astimezone(subject.zone).date()}.",
-        f"Replace {' and '.join(f'{{{{ {name} }}}} with {{{{ local_{name}() }}}}' for name in names)}.",
+        f"{remedy}.",
         None if subject.ours else subject.fix,
     )
 
@@ -135,7 +138,7 @@ def utc_date(subject: Subject) -> Problem | None:
 def _run_on_another_utc_date(subject: Subject) -> PlannedRun | None:
     assert subject.upcoming
     lag = subject.upcoming.at - subject.upcoming.logical_date
-    for season in (subject.start, *(_instant(change) + 2 * _DAY for change in subject.changes)):
+    for season in (subject.start, *(instant(change.at) + 2 * _DAY for change in subject.changes)):
         # The two dates differ between local and UTC midnight, so even a frequent DAG shows it in a few runs.
         offset = season.astimezone(subject.zone).utcoffset() or timedelta()
         midnight = season.replace(hour=0, minute=0, second=0, microsecond=0) + 2 * _DAY
@@ -231,10 +234,6 @@ def _is_due(run: PlannedRun | None) -> bool:
 
 def _now(subject: Subject) -> str:
     return f"{subject.now.astimezone(subject.zone):%H:%M}"
-
-
-def _instant(change: Change) -> datetime:
-    return datetime.fromtimestamp(change.at, timezone.utc)
 
 
 ON_ONE_DAG: dict[str, Callable[[Subject], Problem | None]] = {

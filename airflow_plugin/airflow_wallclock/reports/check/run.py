@@ -9,11 +9,13 @@ from airflow_wallclock.reports.check import rules
 from airflow_wallclock.reports.check.findings import Finding, Ignore, Problem, Report, is_ignored
 from airflow_wallclock.reports.check.staggered import Slot, find_staggered, slot_of
 from airflow_wallclock.reports.check.subject import Subject
+from airflow_wallclock.schedule.errors import advice
 
-_IMPORT_REMEDY = (
-    "Repair the file. If it reads a Variable or a Connection as it is imported, supply that in the"
-    " environment, as AIRFLOW_VAR_<NAME> or AIRFLOW_CONN_<NAME>."
-)
+_IMPORT_ADVICE = {
+    "^ModuleNotFoundError": "If it loads in Airflow, install that module here too, or put it on PYTHONPATH.",
+    r"(?i)\b(variable|connection|conn_id)(\b|_)": "If it reads a Variable or a Connection as it is imported,"
+    " supply that in the environment, as AIRFLOW_VAR_<NAME> or AIRFLOW_CONN_<NAME>.",
+}
 
 
 def check_files(files: Iterable[DagFile], ignores: Sequence[Ignore] = ()) -> Report:
@@ -37,7 +39,8 @@ def _check_file(file: DagFile, slots: list[Slot]) -> Iterator[Finding]:
             file.path, None, "needs-database", Problem(consequence, "Run `airflow db migrate` first.")
         )
     elif file.error:
-        problem = Problem(f"{file.path} fails to import: {file.error}", _IMPORT_REMEDY)
+        remedy = f"Repair the file.{advice(file.error, _IMPORT_ADVICE)}"
+        problem = Problem(f"{file.path} fails to import: {file.error}", remedy)
         yield Finding(file.path, None, "import-error", problem)
     for dag in file.dags:
         try:
