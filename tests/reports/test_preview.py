@@ -112,11 +112,23 @@ def test_flags_as_people_type_them(preview, line, expected):
         ("--timezone UTC --json --ics", "stdout"),
         ("--timezone UTC --ics /nowhere/runs.ics", "/nowhere/runs.ics"),
         ("--ics one.py other.py", "one.py would be overwritten"),
-        ("--timezone UTC --colour", "--colour"),
+        ("--timezone UTC --colour", "--colour (see airflow-wallclock preview --help)"),
+        ("'0 6 * * *' --timezone UTC", "after --at"),
+        (". --timezone UTC", "drop --timezone"),
+        ("--timezone UTC --missed lastest", "'latest'"),
+        ("--timezone UTC --max-delay soon", "max_delay='soon'"),
     ],
 )
 def test_bad_use_is_one_line(preview, line, phrase):
     preview(line).assert_refused(phrase)
+
+
+def test_the_timetables_own_arguments_change_no_time(preview):
+    plain = preview(f"{SALES} --json")
+    for flags in ("--missed latest --max-delay 30m", "--max_delay 30m --week_starts mon"):
+        result = preview(f"{SALES} {flags} --json")
+        assert (result.status, result.json) == (0, plain.json)
+        assert "only on runs that are late" in result.err
 
 
 def test_too_many_runs_are_refused(preview, monkeypatch):

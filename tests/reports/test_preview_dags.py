@@ -67,6 +67,15 @@ def test_a_stock_delta_keeps_its_phase_and_shows_its_drift(preview):
 def test_the_dags_dates_bound_the_runs(preview, schedule):
     source = dag_file(schedule, start_date=moment("2026-04-01 12:00"), end_date=moment("2026-04-03 06:00"))
     assert times(preview("--json", dag=source)) == ["04-02T06:00", "04-03T06:00"]
+    assert "end_date allows no more runs" in preview().out
+    assert "end_date" not in preview("--count", 1).out
+
+
+def test_no_holiday_outside_the_dags_dates_is_named(preview):
+    schedule = wallclock("06:00", calendar="DE", covers="previous day")
+    source = dag_file(schedule, start_date=moment("2026-04-07"), end_date=moment("2026-04-09"))
+    shown = preview("--until", "2026-06-01", dag=source).out
+    assert (shown.count("06:00 CEST"), "no run on" in shown) == (2, False)
 
 
 @pytest.mark.skipif(AIRFLOW < (3,), reason="assets came with Airflow 3")

@@ -43,7 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with reserved_stdout():  # a subcommand's module may import Airflow, which logs
             parser = _parser(chosen=words[0] if words else None)
-        arguments = parser.parse_args(words or ["--help"])
+        arguments, unknown = parser.parse_known_args(words or ["--help"])
+        if unknown:  # argparse would point to the main help, which lists no flags
+            arguments.parser.error(f"unrecognized arguments: {' '.join(unknown)}")
         with reserved_stdout():
             status: int = arguments.run(arguments)
         return status
@@ -81,6 +83,7 @@ def _parser(chosen: str | None) -> Parser:
             module.add_arguments(subparser)
             subparser.add_argument("--json", action="store_true", help="print JSON, and nothing else")
             subparser.set_defaults(run=module.run)
+        subparser.set_defaults(parser=subparser)
     return parser
 
 

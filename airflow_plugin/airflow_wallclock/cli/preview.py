@@ -4,6 +4,7 @@ Describe the schedule with flags, named as WallClockTimetable's arguments, or gi
 """
 
 import argparse
+import os
 from datetime import datetime, timedelta, timezone
 from fnmatch import fnmatchcase
 from functools import partial
@@ -29,6 +30,7 @@ from airflow_wallclock.reports.preview import (
 )
 from airflow_wallclock.schedule import Schedule
 from airflow_wallclock.schedule.dates import read_datetime
+from airflow_wallclock.schedule.due import Dispatcher
 from airflow_wallclock.schedule.refusals import refuse_windows_that_start_late
 
 EXAMPLES = """
@@ -59,6 +61,8 @@ SCHEDULE_FLAGS = {
     "delay": "15m",
     "gap": "shift, next, skip",
     "fold": "first, second, both",
+    "missed": "all, latest; for late runs, so it changes no time shown",
+    "max_delay": "30m; likewise",
 }
 _REPEATABLE = {"at", "on", "months", "cron", "calendar", "skip", "extra"}
 _STDOUT = Path("-")
@@ -79,12 +83,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--details", action="store_true", help="with --json: add all that the table shows")
     schedule = parser.add_argument_group("schedule (repeat a flag for a list)")
     for name, examples in SCHEDULE_FLAGS.items():
-        schedule.add_argument(
-            f"--{name.replace('_', '-')}",
-            action="extend" if name == "between" else "append",
-            nargs="+" if name == "between" else None,
-            help=examples,
+        several: dict[str, Any] = (
+            {"action": "extend", "nargs": "+"} if name == "between" else {"action": "append"}
         )
+        schedule.add_argument(_flag(name), help=examples, **several)
+        if "_" in name:  # as copied from a DAG file
+            schedule.add_argument(f"--{name}", help=argparse.SUPPRESS, **several)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -92,9 +96,7 @@ def run(arguments: argparse.Namespace) -> int:
     flags = _schedule_arguments(arguments)
     _refuse_conflicts(arguments, flags)
     failures: list[str] = []
-    source = Schedule(**flags) if flags else _load(arguments.paths, arguments.dag, failures)
-    if isinstance(source, Schedule):
-        refuse_windows_that_start_late(source.slots.spec)  # as the timetable would
+    source = _schedule(**flags) if flags else _load(arguments.paths, arguments.dag, failures)
     # The page works out its own runs, in bulk.
     page_only = arguments.html and not (arguments.json or arguments.ics)
     listed = span._replace(limit=span.limit or 1) if page_only else span
@@ -125,12 +127,26 @@ def _schedule_arguments(arguments: argparse.Namespace) -> dict[str, Any]:
     for name in SCHEDULE_FLAGS:
         values = getattr(arguments, name) or []
         if len(values) > 1 and name not in {*_REPEATABLE, "between"}:
-            raise UsageError(f"--{name.replace('_', '-')} is given {len(values)} times; keep one")
+            raise UsageError(f"{_flag(name)} is given {len(values)} times; keep one")
         if name == "at" and any("=" in value for value in values):
             flags[name] = _times_by_days(values)
         elif values:
             flags[name] = values if len(values) > 1 else values[0]
     return flags
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _schedule(missed: str | None = None, max_delay: str | None = None, **flags: Any) -> Schedule:
+    """Refuses what the timetable would, without importing Airflow."""
+    schedule = Schedule(**flags)
+    refuse_windows_that_start_late(schedule.slots.spec)
+    Dispatcher(schedule.slots, missed, max_delay)
+    if missed or max_delay:
+        print_note("--missed and --max-delay act only on runs that are late, so they change no time here.")
+    return schedule
 
 
 def _times_by_days(values: list[str]) -> dict[str, list[str]]:
@@ -145,10 +161,12 @@ def _times_by_days(values: list[str]) -> dict[str, list[str]]:
 
 def _refuse_conflicts(arguments: argparse.Namespace, flags: dict[str, Any]) -> None:
     if flags and arguments.paths:
-        flag = next(iter(flags)).replace("_", "-")
+        path, flag = arguments.paths[0], _flag(next(iter(flags)))
+        if os.path.exists(path):
+            raise UsageError(f"the DAGs in {path} have their own schedules; drop {flag}, or the path")
         raise UsageError(
-            f"{arguments.paths[0]} is taken for a DAG file, and --{flag} describes a schedule of its own;"
-            " give one of them, and quote values that have spaces"
+            f"{str(path)!r} belongs to no flag; put a time or a cron line after --at,"
+            " repeat a flag for a list, and quote values that have spaces"
         )
     if not flags and not arguments.paths:
         raise UsageError("give a DAG file, a folder, or a schedule such as --at 06:00 --timezone UTC")

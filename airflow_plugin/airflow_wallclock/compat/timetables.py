@@ -45,7 +45,7 @@ class PlannedRun(NamedTuple):
 
 
 class Bounds(NamedTuple):
-    """What a DAG tells its timetable."""
+    """What a DAG tells its timetable. The dates bound logical dates."""
 
     earliest: datetime | None = None
     latest: datetime | None = None
@@ -156,18 +156,9 @@ def runs_from(
         return iter(())
     start = utc(start)
     if ours := wallclock_of(timetable):
-        return schedule_runs(ours.schedule, start, logical_bounds(ours, bounds))
+        return schedule_runs(ours.schedule, start, bounds)
     runs = asked_runs(timetable, bounds._replace(earliest=_ask_from(timetable, start, bounds, last)))
     return dropwhile(lambda run: run.at < start, runs)
-
-
-def logical_bounds(timetable: Any, bounds: Bounds) -> Bounds:
-    """Our timetable reads its DAG's end date as the last declared time, not the last logical date."""
-    if not bounds.latest or not (ours := wallclock_of(timetable)):
-        return bounds
-    return bounds._replace(
-        latest=datetime.fromtimestamp(ours.latest_logical_date(bounds.latest), timezone.utc)
-    )
 
 
 def planned(run: Any) -> PlannedRun:
@@ -177,7 +168,6 @@ def planned(run: Any) -> PlannedRun:
 
 
 def schedule_runs(schedule: Any, start: datetime, bounds: Bounds) -> Iterator[PlannedRun]:
-    """`bounds` apply to logical dates."""
     earliest, latest, _ = bounds
     runs = map(planned, schedule.after(max(start, utc(earliest or start)) - _TICK))
     begun = dropwhile(lambda run: earliest and run.logical_date < earliest, runs)

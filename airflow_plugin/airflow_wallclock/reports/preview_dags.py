@@ -1,12 +1,14 @@
 """The preview of a DAG, whatever its timetable."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone, tzinfo
 from itertools import chain
 from typing import Any, NamedTuple
 
 from airflow_wallclock.compat import timetables
 from airflow_wallclock.compat.timetables import PlannedRun
+from airflow_wallclock.reports.declared import instant
 from airflow_wallclock.reports.preview import Preview, Span, explain_runs, preview_runs
 from airflow_wallclock.reports.wording import clock_change, moment
 from airflow_wallclock.schedule import Run, Schedule
@@ -33,13 +35,25 @@ def preview_dag(dag: Any, span: Span) -> Preview:
     bounds = timetables.bounds_of(dag)
     planned = timetables.runs_from(timetable, span.start, bounds)
     if ours := wallclock_of(timetable):
-        if bounds.earliest and bounds.earliest > span.start:  # no run is absent before the DAG begins
-            span = span._replace(start=bounds.earliest)
-        return preview_runs(dag.dag_id, ours.schedule, _with_reasons(planned, ours.schedule), span)
+        begun = _since_first_run(span, ours.schedule, bounds)
+        preview = preview_runs(dag.dag_id, ours.schedule, _with_reasons(planned, ours.schedule), begun)
+    else:
+        runs = explain_runs(_with_clock_changes(planned, zone), span, zone, None)
+        description = f"{type(timetable).__name__}, {timetable.summary}"
+        preview = Preview(
+            dag.dag_id, dag.dag_id, description, zone, runs, _stock_notes(timetable, bounds, zone)
+        )
 
-    runs = explain_runs(_with_clock_changes(planned, zone), span, zone, None)
-    description = f"{type(timetable).__name__}, {timetable.summary}"
-    return Preview(dag.dag_id, dag.dag_id, description, zone, runs, _stock_notes(timetable, bounds, zone))
+    rest = timetables.utc(preview.runs[-1].at) + timedelta(seconds=1) if preview.runs else span.start
+    if bounds.latest and next(timetables.runs_from(timetable, rest, bounds), None) is None:
+        return replace(preview, notes=[*preview.notes, "Its end_date allows no more runs."], absent_after=())
+    return preview
+
+
+def _since_first_run(span: Span, schedule: Schedule, bounds: timetables.Bounds) -> Span:
+    """No run is absent before the DAG begins. The policy has moved start_date back, so that cannot tell."""
+    first = bounds.earliest and schedule.slots.first_starting_from(bounds.earliest.timestamp())
+    return span._replace(start=max(span.start, instant(first.at))) if first else span
 
 
 def _with_reasons(runs: Iterator[PlannedRun], schedule: Schedule) -> Iterator[Run]:

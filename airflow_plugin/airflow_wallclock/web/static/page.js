@@ -163,7 +163,10 @@ function drawAxis() {
   const instants = ticks();
   const nowLine = (...children) =>
     start <= now && now < end ? [place(element("div", "now", ...children), view, now)] : [];
-  byId("range").textContent = `${dayText(zone.wall(start))} – ${dayText(zone.wall(end - 1))} ${isoDay(zone.wall(end - 1)).slice(0, 4)}`;
+  const [first, last] = [start, end - 1].map((at) => zone.wall(at));
+  const year = (wall) => ` ${isoDay(wall).slice(0, 4)}`;
+  const firstYear = year(first) === year(last) ? "" : year(first);
+  byId("range").textContent = `${dayText(first)}${firstYear} – ${dayText(last)}${year(last)}`;
   byId("axis").replaceChildren(
     ...instants.map((at) => {
       const isDay = at === zone.dayStart(at);
@@ -247,7 +250,7 @@ function draw() {
   byId("load").replaceChildren(...loadBars(counted, matching, view, chooseMinute), ...drawAxis());
   byId("peak").textContent = `at most ${counted.peak.toLocaleString("en")}`;
   if (!served && view.end > embedded.end + DAY) {
-    byId("count").append(`, until ${view.zone.text(embedded.end)}`);
+    byId("count").append(`, until ${view.zone.text(embedded.end - (embedded.end % 60))}`);
   }
 }
 
