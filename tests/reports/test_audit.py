@@ -91,6 +91,7 @@ def test_a_healthy_dag_has_lateness_and_no_findings(scheduler, audit):
     assert f"{scheduler.runs()[1].run_id} started 20m late" in late.out
 
 
+@pytest.mark.filterwarnings("error:TypeDecorator")
 def test_a_cleared_run_is_not_late(scheduler, audit):
     deploy(scheduler, dag=SIX)
     scheduler.run_until("2026-03-03 12:00")

@@ -85,7 +85,8 @@ def reading() -> Iterator[Connection]:
         raise DatabaseError(f"There is no Airflow database at {url.database}. {remedy}.")
     try:
         with engine.connect() as connection:
-            yield connection.execution_options(postgresql_readonly=True)
+            # No cache, since Airflow 2.7's JSON column type makes SQLAlchemy warn that it has no cache key.
+            yield connection.execution_options(postgresql_readonly=True, compiled_cache=None)
     except DBAPIError as error:
         cause = str(error.orig).strip().partition("\n")[0]
         place = url.set(query={}).render_as_string(hide_password=True)
