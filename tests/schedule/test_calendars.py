@@ -19,6 +19,9 @@ from airflow_wallclock import Calendar, Schedule, ScheduleError
         ("NYSE", "2024-03-29", False),
         ("CN", "2024-09-29", True),  # a Sunday, worked to make up for National Day
         ("CN", "2024-10-07", False),
+        ("CN", "2018-12-29", True),  # a Saturday, worked for New Year's Day
+        ("CN", "2011-12-31", True),  # and one that is worked for a day off in the next year
+        ("SSE", "2011-12-31", False),  # the exchange stays shut on make-up days
         (["CN", "DE"], "2024-09-29", False),
         ("IL", "2026-01-04", True),
         ("IL", "2026-01-09", False),
@@ -52,6 +55,11 @@ def test_another_weekend_keeps_the_holidays_and_moves_the_weeks_start():
 
     assert [calendar.is_business_day(date(2027, 3, day)) for day in (19, 21, 29)] == [False, True, False]
     assert Schedule(calendar=calendar, timezone="UTC").serialize()["week_starts"] == "sun"
+
+
+@pytest.mark.parametrize(("code", "first"), [("MY", "mon"), ("MY-02", "sun"), ("SA", "sun"), ("AE", "mon")])
+def test_the_week_starts_after_a_regions_own_weekend(code, first):
+    assert Schedule(calendar=code, timezone="UTC").serialize()["week_starts"] == first
 
 
 @pytest.mark.parametrize(

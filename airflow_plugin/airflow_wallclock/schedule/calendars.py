@@ -21,7 +21,7 @@ from airflow_wallclock.schedule.days import (
 from airflow_wallclock.schedule.errors import ScheduleError, bad
 from airflow_wallclock.schedule.names import read_weekdays, short_weekday
 from airflow_wallclock.schedule.public_holidays import Year, days_of_year
-from airflow_wallclock.schedule.text import as_call, entries, split_list
+from airflow_wallclock.schedule.text import as_call, entries
 
 CalendarLike: TypeAlias = "str | Calendar | Iterable[str | Calendar]"
 Dates: TypeAlias = "str | date | Iterable[str | date | Iterable[str | date]]"
@@ -32,7 +32,6 @@ _MOST_BASES = 12
 _LONGEST_CLOSURE = 2 * 366
 _MOST_DAYS_TO_ADD = 10_000
 _SATURDAY_AND_SUNDAY = frozenset({5, 6})
-_read_code = lru_cache(maxsize=256)(public_holidays.read_code)
 
 
 class _Rules(NamedTuple):
@@ -220,7 +219,7 @@ def _read_bases(value: object) -> tuple["str | Calendar", ...]:
         if type(entry) is dict and entry.keys() <= {"base", "weekend", "holidays", "workdays"}:
             entry = Calendar(**entry)  # the stored form, so that it can be pasted back
         if isinstance(entry, str):
-            bases.update(map(_read_code, split_list(entry)))
+            bases.update(public_holidays.read_codes(entry))
         elif not isinstance(entry, Calendar):
             raise bad(
                 "calendar",

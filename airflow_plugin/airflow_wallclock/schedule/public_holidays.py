@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from airflow_wallclock.schedule.days import REFERENCE_DAY, date_of, first_day_of, number_of, weekday_of
 from airflow_wallclock.schedule.errors import bad, did_you_mean
-from airflow_wallclock.schedule.text import tidy
+from airflow_wallclock.schedule.text import split_list, tidy
 
 if TYPE_CHECKING:
     from holidays import HolidayBase
@@ -17,7 +17,10 @@ _EXAMPLE = "'DE', 'DE-BY' or 'NYSE'"
 _ANNOUNCED_YEARLY = {"BY", "CN", "RU", "VN", "HOSE", "SSE", "SZSE", "XSHE", "XSHG", "XSTC"}
 # The library claims 2100, but its Hindu holidays stop here.
 _LAST_YEAR = dict.fromkeys(["IN", "BSE", "NSE", "XBOM", "XNSE"], 2035)
-_OTHER_NAMES = {"ENGLAND": "GB-ENG", "SCOTLAND": "GB-SCT", "WALES": "GB-WLS", "TARGET": "ECB"}
+_OTHER_NAMES = {
+    **{"ENGLAND": "GB-ENG", "SCOTLAND": "GB-SCT", "WALES": "GB-WLS", "NORTHERNIRELAND": "GB-NIR"},
+    **{"UAE": "AE", "TARGET": "ECB", "TARGET2": "ECB"},
+}
 
 
 class Year(NamedTuple):
@@ -32,12 +35,22 @@ def days_of_year(year: int) -> range:
     return range(first_day_of(year, "year"), first_day_of(year + 1, "year"))
 
 
-def read_code(value: object) -> str:
-    """The one spelling of a country, region or market."""
+def read_codes(value: str) -> list[str]:
+    """The one spelling of each country, region or market that a text lists."""
+    whole = _named(tidy(value, "calendar", _EXAMPLE))  # "Trinidad and Tobago" is no list
+    return [whole] if whole else list(map(_read_code, split_list(value)))
+
+
+def _named(text: str) -> str | None:
+    return _codes().get(text.upper().replace(" ", "").replace("_", ""))
+
+
+@lru_cache(maxsize=256)
+def _read_code(value: str) -> str:
     text = tidy(value, "calendar", _EXAMPLE).upper()
+    if code := _named(text):
+        return code
     codes = _codes()
-    if (whole := text.replace(" ", "").replace("_", "")) in codes:
-        return codes[whole]
     country, region = [*re.split(r" ?[-_/] ?| ", text, maxsplit=1), ""][:2]
     if country not in codes:
         hint = did_you_mean(text, codes)
@@ -53,18 +66,19 @@ def read_code(value: object) -> str:
 
 def usual_weekend(code: str) -> frozenset[int]:
     # The library's own `weekend` is the whole country's, which some states of Malaysia do not keep.
-    return frozenset(map(weekday_of, _weekend_days(code, range(REFERENCE_DAY, REFERENCE_DAY + 7))))
+    return frozenset(map(weekday_of, public_year(code, date_of(REFERENCE_DAY).year).weekend_days))
 
 
 @lru_cache(maxsize=2048)
 def public_year(code: str, year: int) -> Year:
-    # A make-up day can belong to a holiday of the next year, or of the last.
-    years = (
-        range(year - 1, year + 2) if getattr(_library(code), "has_substituted_holidays", False) else [year]
-    )
-    workdays = {day for each in years for day in _library(code, each).weekend_workdays if day.year == year}
-    holidays = {number_of(day): name for day, name in _library(code, year).items() if day.year == year}
-    return Year(_weekend_days(code, days_of_year(year)), holidays, frozenset(map(number_of, workdays)))
+    known = _library(code, year)
+    holidays = {number_of(day): name for day, name in known.items() if day.year == year}
+    workdays = frozenset(number_of(day) for day in known.weekend_workdays if day.year == year)
+    # Only the library knows in which years a country had another weekend, so ask it with the rest taken out.
+    known.clear()
+    known.weekend_workdays.clear()
+    weekend_days = frozenset(day for day in days_of_year(year) if not known.is_working_day(date_of(day)))
+    return Year(weekend_days, holidays, workdays)
 
 
 @lru_cache(maxsize=1024)
@@ -76,13 +90,6 @@ def known_until(code: str) -> date:
     return date(max(years) if announced else _LAST_YEAR.get(country, known.end_year), 12, 31)
 
 
-def _weekend_days(code: str, days: range) -> frozenset[int]:
-    # Only the library knows in which years a country had another weekend, so ask it with no holidays loaded.
-    is_working_day = _library(code).is_working_day
-    return frozenset([day for day in days if not is_working_day(date_of(day))])
-
-
-@lru_cache(maxsize=64)  # enough for the neighbouring years of the most calendars that can be joined
 def _library(code: str, *years: int) -> "HolidayBase":
     from holidays import country_holidays
 
