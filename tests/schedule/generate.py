@@ -108,7 +108,7 @@ def covers(random):
     period = random.choice(
         ["minute", "hour", "day", "day", "business day", "week", "month", "quarter", "year"]
     )
-    number = random.randint(2, 9)
+    number = random.randint(1, 9)
     periods = [
         f"previous {period}",
         f"current {period}",

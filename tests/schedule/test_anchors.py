@@ -17,6 +17,12 @@ def test_a_datetime_at_midnight_is_the_date_as_written(at, zone):
     assert written == Schedule(at, every="2 weeks", anchor="2027-01-08", timezone=ZONE)
 
 
+def test_so_is_the_schedules_own_midnight_given_in_utc():
+    written = Schedule("09:00", every="2 weeks", anchor="2027-01-08T05:00Z", timezone=ZONE)
+
+    assert written == Schedule("09:00", every="2 weeks", anchor="2027-01-08", timezone=ZONE)
+
+
 def test_a_timedelta_of_whole_weeks_counts_weeks():
     common = {"anchor": "2027-01-08", "on": "mon,fri", "timezone": ZONE}
 

@@ -4,6 +4,7 @@ from datetime import date, datetime, time, timedelta, timezone
 from itertools import combinations, islice
 
 import holidays
+import pendulum
 import pytest
 
 from airflow_wallclock import Calendar, Schedule, ScheduleError
@@ -38,6 +39,12 @@ MALFORMED = [
     ({"on": 1}, "may mean a weekday or a day of the month"),
     ({"on": "1-5"}, "Write 'mon' or 'day 1-5'"),
     ({"on": "2nd tue, fri"}, "may mean every fri or only the 2nd fri"),
+    ({"on": "1, 3, 5"}, "Write 'mon' or 'day 1,3,5'"),
+    ({"on": "every second Tuesday"}, "Write '2nd tuesday of month', or give the step as every="),
+    ({"on": "every 3rd working day"}, "may mean one day in each month or a steady step"),
+    ({"on": "every 2nd day"}, "may mean one day in each month or a steady step"),
+    ({"on": "15th and last business day"}, "or the 15th business day. Write 'day 15, last business day'"),
+    ({"on": "15th, last fri"}, "Write 'day 15, last fri'"),
     ({"on": "day 20-10"}, "runs backwards"),
     ({"on": "day 32"}, "Count from 1 to 31"),
     ({"on": "6th fri"}, "Count from 1 to 5"),
@@ -50,6 +57,9 @@ MALFORMED = [
     ({"every": "15"}, "Write numbers with units"),
     ({"every": "15 minuts"}, "Did you mean 'minute'?"),
     ({"every": "1M"}, "may mean minutes or months. Write '1min' or '1mo'"),
+    ({"every": "every 3M"}, "may mean minutes or months"),
+    ({"every": pendulum.duration(months=1, days=2)}, "Use one unit"),
+    ({"every": pendulum.duration(months=-1)}, "from one month to 10 years"),
     ({"every": "business day"}, "Days go in on="),
     ({"every": "1 month 2 days"}, "Use one unit"),
     ({"every": "1.5 months"}, "not a whole number of months"),
@@ -70,6 +80,7 @@ MALFORMED = [
     ({"roll": "folowing"}, "Did you mean 'following'?"),
     ({"skip": "03/04/2027"}, "'03/04/2027' is ambiguous: the day or the month may come first"),
     ({"skip": "2027-02-29"}, "is not on the calendar"),
+    ({"skip": "2027-12-24 2027-12-26"}, "has '2027-12-26' after its date, which is not a time of day"),
     ({"skip": "12-25"}, "with its full year"),
     ({"skip": ("2027-12-24", "2027-12-26")}, "Write [(first, last)] for a range, or [one, other]"),
     ({"skip": [("2027-12-26", "2027-12-24")]}, "ends before it begins"),
@@ -78,6 +89,7 @@ MALFORMED = [
     ({"extra": datetime(2027, 1, 1, microsecond=5)}, "as if it came from now()"),
     ({"every": "1h", "extra": "2027-01-01"}, "does not say at what time"),
     ({"covers": "previus day"}, "Did you mean 'previous day'?"),
+    ({"covers": "previous weekday"}, "Did you mean 'previous business day'?"),
     ({"delay": "-5m"}, "is negative"),
     ({"delay": "1 month"}, "Give days, hours or minutes"),
     ({"gap": "first"}, "Choose 'shift', 'next' or 'skip'"),
@@ -99,7 +111,8 @@ CONTRADICTORY = [
     ({"calendar": "DE", "cron": "@monthly"}, "Say what happens then with roll="),
     ({"at": "6am, 6pm", "covers": "previous day"}, "Drop covers and name the date with a macro"),
     ({"at": "6am, 6pm", "covers": "days since previous run"}, "no later window"),
-    ({"covers": "previous business day"}, "no later window"),
+    ({"covers": "previous business day"}, "or run at most once in each business day"),
+    ({"every": "3mo", "anchor": "2027-01-01", "on": "last day of quarter"}, "anchor picks one month in 3"),
     ({"every": "30s", "covers": "previous minute"}, "Fri 2027-01-01 00:01:30 has no later window"),
     (
         {"at": "06:00", "extra": "2027-03-04 18:00", "covers": "previous day"},

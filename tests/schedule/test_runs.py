@@ -89,6 +89,28 @@ def test_absent_over_easter_and_a_clock_change(arguments, absent):
     assert [f"{day:%m-%d} {reason}" for day, reason in found] == absent
 
 
+@pytest.mark.parametrize("edge", [datetime.min, datetime.max])
+def test_nothing_is_absent_at_the_ends_of_time(edge):
+    edge = instant(edge.isoformat())
+
+    assert list(Schedule(timezone="Pacific/Kiritimati").absent(edge, edge)) == []
+
+
+@pytest.mark.parametrize(("covers", "end"), [("previous business day", 6), ("last 1 business day", 8)])
+def test_only_the_last_business_days_go_on_over_the_weekend(covers, end):
+    (monday,) = runs("2027-03-07 12:00", 1, on="mon-fri", covers=covers)
+
+    assert [edge.day for edge in monday.window] == [5, end]
+
+
+@pytest.mark.parametrize(("given", "kept"), [("00:30Z", "02:30:00+02:00"), ("01:30Z", "02:30:00+01:00")])
+def test_an_extra_run_given_as_an_instant_keeps_its_pass_of_a_fold(given, kept):
+    schedule = Schedule(on="day 1", extra=f"2027-10-31T{given}", timezone="Europe/Berlin")
+
+    assert schedule.serialize()["extra"] == [f"2027-10-31T{kept}"]
+    assert next(schedule.after(instant("2027-10-30 00:00"))).at.isoformat() == f"2027-10-31T{kept}"
+
+
 def test_a_schedule_survives_pickling_and_copying():
     schedule = Schedule("06:00", calendar="DE", covers="previous business day", timezone="Europe/Berlin")
 

@@ -50,6 +50,14 @@ def test_a_newer_version_is_refused_with_the_remedy():
         Schedule.deserialize({"version": 2, "timezone": "UTC", "moon": "full"})
 
 
+@pytest.mark.parametrize("newer", [{"timezone": "Europe/Atlantis"}, {"calendar": "ZZ"}])
+def test_a_name_that_only_another_component_knows_is_refused_with_the_remedy(newer):
+    stored = Schedule(calendar="DE", timezone="UTC").serialize() | newer
+
+    with pytest.raises(ScheduleError, match="on every Airflow component"):
+        next(Schedule.deserialize(stored).after(AFTER))
+
+
 def test_opening_a_stored_form_repeats_no_refusal():
     never = Schedule.deserialize({"version": 1, "timezone": "UTC", "cron": ["0 0 30 2 *"]})
 

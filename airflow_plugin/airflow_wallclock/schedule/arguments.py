@@ -5,9 +5,10 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from airflow_wallclock.schedule.calendars import ROLLS
+from airflow_wallclock.schedule.clock import clock_for
 from airflow_wallclock.schedule.cron import looks_like_cron
-from airflow_wallclock.schedule.dates import date_entries, read_moment, seconds_of, time_text
-from airflow_wallclock.schedule.days import DAY
+from airflow_wallclock.schedule.dates import date_entries, read_datetime, read_moment, seconds_of, time_text
+from airflow_wallclock.schedule.days import DAY, datetime_of, number_of, wall_of
 from airflow_wallclock.schedule.durations import Step
 from airflow_wallclock.schedule.errors import ScheduleError, bad, did_you_mean, either, show
 from airflow_wallclock.schedule.phrases import BUSINESS_DAYS, phrases_text
@@ -78,10 +79,10 @@ def _settle_grid(spec: Spec) -> Spec:
             )
         return spec if spec.at or spec.cron else spec._replace(at=(((), (0,)),))
     # Airflow's users write a date as a datetime at midnight, often in UTC.
-    if isinstance(anchor, datetime) and not seconds_of(anchor) and (every.unit != "second" or spec.at):
-        anchor = anchor.date()
-    if isinstance(anchor, datetime) and anchor.tzinfo:
-        anchor = read_moment(anchor.astimezone(zone_named(spec.timezone)).replace(tzinfo=None), "anchor")
+    if isinstance(anchor, datetime):
+        local = _on_the_clock(anchor, spec, "anchor")
+        midnights = [moment.date() for moment in (anchor, local) if not seconds_of(moment)]
+        anchor = midnights[0] if midnights and (every.unit != "second" or spec.at) else local
     repeats_daily = every.unit == "second" and DAY % every.size == 0
     if anchor is None and every.size > 1 and not repeats_daily:
         raise bad(
@@ -109,6 +110,13 @@ def _settle_grid(spec: Spec) -> Spec:
     return spec._replace(at=at, anchor=None if repeats_daily or every == (1, "day") else anchor)
 
 
+def _on_the_clock(moment: datetime, spec: Spec, name: str) -> datetime:
+    """What the schedule's clock shows at a moment that may have been given in another zone."""
+    if not moment.tzinfo:
+        return moment
+    return read_datetime(moment.astimezone(zone_named(spec.timezone)).replace(tzinfo=None), name)
+
+
 def _phase_point(spec: Spec, every: Step, anchor: date) -> datetime:
     """The one point from which a step that does not divide the day runs on."""
     midnight = datetime.combine(anchor, time())
@@ -129,7 +137,7 @@ def _phase_point(spec: Spec, every: Step, anchor: date) -> datetime:
 def _settle_calendar(spec: Spec) -> Spec:
     if spec.roll:
         return spec
-    phrases = [*spec.on, *(phrase for days, _ in spec.at for phrase in days)]
+    phrases = spec.phrases
     step_picks_days = spec.every and spec.every.unit != "second" and spec.every != (1, "day")
     if not phrases and not spec.cron and not step_picks_days:
         return spec._replace(on=BUSINESS_DAYS)
@@ -147,10 +155,19 @@ def _read_extra(value: object, spec: Spec) -> tuple[str, ...]:
     for entry in date_entries(value, "extra"):
         moment = read_moment(entry, "extra")
         if isinstance(moment, datetime):
-            moments.add(moment.isoformat())
+            moments.add(_extra_text(moment, spec))
         elif spec.at and not spec.at[0][0] and not (spec.every and spec.every.unit == "second"):
-            moments.update(f"{moment}T{time_text(t)}{':00' * (t % 60 == 0)}" for t in spec.at[0][1])
+            moments.update(datetime_of(number_of(moment) * DAY + t).isoformat() for t in spec.at[0][1])
             check_count(len(moments), "extra")
         else:
             raise bad("extra", entry, f"does not say at what time. Write one such as '{moment} 06:00'.")
     return tuple(sorted(moments))
+
+
+def _extra_text(moment: datetime, spec: Spec) -> str:
+    """On the schedule's clock, with an offset only where it says which pass of a fold is meant."""
+    local = _on_the_clock(moment, spec, "extra")
+    clock, wall = clock_for(zone_named(spec.timezone)), wall_of(local)
+    if moment.tzinfo and clock.instant(wall) != clock.instant(wall, fold="second"):
+        return moment.astimezone(clock.zone).isoformat()
+    return local.isoformat()

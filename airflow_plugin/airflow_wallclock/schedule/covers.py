@@ -32,10 +32,11 @@ class Periods(NamedTuple):
     period: str
     back: int
     length: int = 1
+    with_closed_days: bool = False  # "last N business days" goes on to the run's own day
 
     def __str__(self) -> str:
-        if self.length > 1:
-            return f"last {self.length} {self.period}s"
+        if self.length > 1 or self.with_closed_days:
+            return f"last {self.length} {self.period}{'s' * (self.length > 1)}"
         if self.back > 1:
             return f"{self.back} {self.period}s ago"
         return f"{'previous' if self.back else 'current'} {self.period}"
@@ -45,8 +46,6 @@ Covers = Periods | str | None
 
 
 def read_covers(value: object) -> Covers:
-    if value is None:
-        return None
     text = tidy(value, "covers", _EXAMPLE).replace("_", " ").replace("-", " ").replace("the ", "")
     text = re.sub(r"\b(?:working|trading) day", "business day", _SYNONYMS.get(text, text))
     if text in _BETWEEN_RUNS:
@@ -56,13 +55,14 @@ def read_covers(value: object) -> Covers:
     if ago := _AGO.fullmatch(text):
         periods = Periods(ago[2], int(ago[1]))
     elif (many := _MANY.fullmatch(text)) and int(many[1]):
-        periods = Periods(many[2], int(many[1]), int(many[1]))
+        periods = Periods(many[2], int(many[1]), int(many[1]), many[2] == "business day")
     else:
         known = [
             *_BETWEEN_RUNS,
             *(f"{which} {period}" for which in ("previous", "current") for period in _MOST),
         ]
-        raise bad("covers", value, f"is not a window.{did_you_mean(text, known)} Write {_EXAMPLE}.")
+        hint = did_you_mean(text.replace("weekday", "business day"), known)
+        raise bad("covers", value, f"is not a window.{hint} Write {_EXAMPLE}.")
     if periods.back > _MOST[periods.period]:
         raise bad("covers", value, f"goes back over {_MOST[periods.period]:,} {periods.period}s, the limit.")
     return periods

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timezone
 from typing import Any
 
 from airflow_wallclock.schedule.days import LAST_DAY, DayRanges, date_of, number_of
-from airflow_wallclock.schedule.errors import advice, bad
+from airflow_wallclock.schedule.errors import ScheduleError, advice, bad, show
 from airflow_wallclock.schedule.names import MONTHS
 from airflow_wallclock.schedule.text import entries, tidy
 from airflow_wallclock.schedule.zones import read_zone
@@ -31,7 +31,7 @@ _DATE_FORMS = (
     r"(?P<either>(?P<day>\d\d?)[-/.](?P<month>\d\d?))[-/.](?P<year>\d{4})",
 )
 _DATE_RANGE_SEPARATOR = re.compile(r" ?\.\. ?| (?:-|to|through) |(?<=\d{4}-\d\d-\d\d)[/-](?=\d{4}-)")
-_DATE_LIST_SEPARATOR = re.compile(r"[,;] ?(?=\d{4}-\d)")
+_DATE_LIST_SEPARATOR = re.compile(r"[,;]? ?\r?\n|[,;] ?(?=\d+[-/.]\d+[-/.]\d|$)")
 _LAST_YEAR = date_of(LAST_DAY).year
 
 
@@ -92,19 +92,22 @@ def read_datetime(value: object, name: str) -> datetime:
 
 
 def date_entries(value: object, name: str) -> list[Any]:
-    """As `entries`, and one text may list ISO dates."""
+    """As `entries`, and one text may list dates. Blank ones are dropped, since files have such lines."""
     listed = _DATE_LIST_SEPARATOR.split(value) if isinstance(value, str) else value
-    return entries(listed, name, may_be_empty=True)
+    found = entries(listed, name, may_be_empty=True)
+    return [entry for entry in found if not isinstance(entry, str) or entry.strip()]
 
 
 def read_day_ranges(value: object, name: str) -> DayRanges:
     """Dates and (first, last) pairs, as sorted ranges of day numbers that do not touch."""
-    if isinstance(value, tuple) and len(value) == 2 and not any(map(_is_range, value)):
+    given = sorted(_read_range(entry, name) for entry in date_entries(value, name))
+    is_bare_pair = isinstance(value, tuple) and len(value) == 2 and not any(map(_is_range, value))
+    if is_bare_pair and all(first == last for first, last in given):
         raise bad(
             name, value, "may mean two days or a range. Write [(first, last)] for a range, or [one, other]."
         )
     ranges: list[tuple[int, int]] = []
-    for first, last in sorted(_read_range(entry, name) for entry in date_entries(value, name)):
+    for first, last in given:
         if ranges and first <= ranges[-1][1] + 1:
             ranges[-1] = (ranges[-1][0], max(last, ranges[-1][1]))
         else:
@@ -164,6 +167,14 @@ def _parse_moment(value: object, name: str) -> date | datetime:
         raise bad(name, value, f"is not on the calendar. Write a date such as {_DATE_EXAMPLE}.") from None
     if not found["time"]:
         return when
-    seconds = read_time(found["time"], name)
+    try:
+        seconds = read_time(found["time"], name)
+    except ScheduleError:
+        raise bad(
+            name,
+            value,
+            f"has {show(text[found.start('time') :])} after its date, which is not a time of day."
+            f" Write {_DATE_EXAMPLE}, and give several dates as a list.",
+        ) from None
     zone = timezone.utc if found["zone"] in ("z", "utc") else found["zone"] and read_zone(found["zone"], name)
     return datetime(year, month, day, seconds // 3600, seconds // 60 % 60, seconds % 60, tzinfo=zone or None)

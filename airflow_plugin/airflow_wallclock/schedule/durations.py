@@ -90,18 +90,17 @@ def short_duration(seconds: int) -> str:
 
 def _amounts(value: object, name: str) -> dict[str, float]:
     if isinstance(value, timedelta):
-        # A pendulum duration knows its months, and would count each as 30 days.
-        months = getattr(value, "years", 0) * 12 + getattr(value, "months", 0)
-        if not months:
-            return {"second": value.total_seconds()}
-        rest = value - type(value)(months=months % 12, years=months // 12)  # type: ignore[call-arg]
-        return {"month": months, "second": 1} if rest else {"month": months}
+        # A pendulum duration knows its years and months, which its total counts as 365 and 30 days.
+        years, months = getattr(value, "years", 0), getattr(value, "months", 0)
+        rest = value.total_seconds() - (years * 365 + months * 30) * DAY
+        parts = {"year": years, "month": months, "second": rest}
+        return {unit: amount for unit, amount in parts.items() if amount}
     text = tidy(value, name, _EXAMPLE).removeprefix("every ")
     if text == "0":
         return {"second": 0}
     if text.startswith("-"):
         return {"second": -1}
-    if re.fullmatch(r"\s*\d+\s*M\s*", str(value)) and name == "every":
+    if re.fullmatch(r"(?i:\s*every)?\s*\d+\s*M\s*", str(value)) and name == "every":
         raise bad(name, value, f"may mean minutes or months. Write '{text}in' or '{text}o'.")
     text = re.sub(r"^an? ", "1 ", re.sub(r"^other ", "2 ", _ADVERBS.get(text, text)))
     amounts: dict[str, float] = {}

@@ -17,13 +17,21 @@ from airflow_wallclock.schedule.text import check_count, entries, split_list, ti
 _EXAMPLE = "'mon-fri', 'day 15', 'last fri' or '4th business day'"
 SHORT_WEEKDAYS = tuple(map(short_weekday, range(7)))
 _LONGEST = {"week": 7, "month": 31, "quarter": 92, "year": 366}
+_MOST_WEEKS = (
+    5  # "2nd and last fri" counts Fridays, but "15th and last business day" is how paydays are named
+)
 _WORDS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _NUMBERED = re.compile(rf"\b(?:{'|'.join(_WORDS)})\b")
 _FILLER = re.compile(r"\b(?:on|the|every|each|a) ")
 _BUSINESS_DAY = re.compile(r"\b(?:business|working|work|trading)[ _-]?day")
+_EVERY_NTH = re.compile(
+    rf"\bevery (?!1st)(\d+(?:st|nd|rd|th) (?:(?:business |week)?day|{'|'.join(WEEKDAYS)}))\b(?! (?:of|in) )"
+)
 _PERIOD = re.compile(r"(.*?)(?: (?:of|in) (week|month|quarter|year))?")
 _ORDINAL = re.compile(r"(?:(\d{1,3})(?:st|nd|rd|th))?[ -]?((?:to[ -])?last)?(?: (.+))?")
 _DAY_NUMBERS = re.compile(r"(days? ?)?(\d{1,3})(?:st|nd|rd|th)?(?:-(?:day )?(\d{1,3})(?:st|nd|rd|th)?)?")
+_BARE_NUMBERS = re.compile(r"\d+(?:-\d+)?\b")
+_OVER_SEVEN = re.compile(r"[89]|[1-9]\d")
 _VOCABULARY = (
     *map(str.lower, WEEKDAY_NAMES),
     *SHORT_WEEKDAYS,
@@ -126,19 +134,27 @@ def _reading_order(phrase: Phrase) -> tuple[bool, str, bool, int, int, str]:
 
 @lru_cache(maxsize=1024)
 def _parse(text: str, name: str) -> list[Phrase]:
-    plain = _BUSINESS_DAY.sub("business day", _FILLER.sub("", text))
-    plain = _NUMBERED.sub(lambda word: ordinal(_WORDS.index(word[0]) + 1), plain)
+    plain = _NUMBERED.sub(lambda word: ordinal(_WORDS.index(word[0]) + 1), text)
+    plain = _BUSINESS_DAY.sub("business day", plain)
+    if nth := _EVERY_NTH.search(plain):
+        raise bad(
+            name,
+            text,
+            f"may mean one day in each month or a steady step. Write '{nth[1]} of month',"
+            " or give the step as every=, with an anchor.",
+        )
     phrases: list[Phrase] = []
     waiting: list[int] = []  # the "1st" of "1st and 3rd mon", or the 1 of "day 1,15", until the rest is known
     numbering_days = False
-    for part in split_list(plain):
+    for part in split_list(_FILLER.sub("", plain)):
         body, period = _PERIOD.fullmatch(part).groups()  # type: ignore[union-attr]
         kind = None
         if numbers := _DAY_NUMBERS.fullmatch(RANGE_SEPARATOR.sub("-", body)):
             numbering_days = numbering_days or bool(numbers[1] or numbers[3]) or body.isdigit()
-            if body.replace("-", "").isdigit() and not waiting and int(numbers[3] or numbers[2]) < 8:
+            if body.replace("-", "").isdigit() and not waiting and not _OVER_SEVEN.search(text):
+                days = ",".join(_BARE_NUMBERS.findall(RANGE_SEPARATOR.sub("-", text)))
                 raise bad(
-                    name, text, f"may mean a weekday or a day of the month. Write 'mon' or 'day {body}'."
+                    name, text, f"may mean a weekday or a day of the month. Write 'mon' or 'day {days}'."
                 )
             if not (span := range(int(numbers[2]), int(numbers[3] or numbers[2]) + 1)):
                 raise bad(
@@ -161,6 +177,13 @@ def _parse(text: str, name: str) -> list[Phrase]:
             else:
                 phrases += _uncounted(part, phrases[-1:], name, text)
         if kind:
+            if kind != "day" and waiting[-1] < 0 and (late := max(waiting)) > _MOST_WEEKS:
+                raise bad(
+                    name,
+                    text,
+                    f"may mean day {late} or the {ordinal(late)} {kind}."
+                    f" Write 'day {late}, {part}', or name what is counted after each number.",
+                )
             phrases += [_counted(position, kind, period, name) for position in waiting]
             waiting, numbering_days = [], False
     return phrases + [_counted(position, "day", None, name) for position in waiting]

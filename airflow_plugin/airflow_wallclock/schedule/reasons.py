@@ -11,6 +11,7 @@ from airflow_wallclock.schedule.lines import lines_of
 from airflow_wallclock.schedule.pattern import Pattern
 from airflow_wallclock.schedule.phrases import BUSINESS_DAYS
 from airflow_wallclock.schedule.slots import Slots
+from airflow_wallclock.schedule.timeline import EARLIEST, LATEST
 
 
 class Absence(NamedTuple):
@@ -36,6 +37,7 @@ def why_moved(slots: Slots, at: int) -> tuple[str, ...]:
 
 
 def absences(slots: Slots, start: int, end: int) -> list[Absence]:
+    start, end = (min(max(edge, EARLIEST), LATEST) for edge in (start, end))
     first, last = slots.clock.wall(start) // DAY, slots.clock.wall(end) // DAY
     found = {*_absent_days(slots, first, last), *_absent_times(slots, start, end)}
     return [Absence(date_of(day), reason) for day, reason in sorted(found)]
@@ -51,7 +53,7 @@ def _absent_days(slots: Slots, first: int, last: int) -> Iterator[tuple[int, str
         if spec.roll == "skip":
             closed = set(line.days(first, last)).difference(calendar.open_days(first, last))
             yield from ((day, _why_closed(calendar, day)) for day in closed)
-    if spec.calendar and BUSINESS_DAYS[0] in (*spec.on, *(phrase for days, _ in spec.at for phrase in days)):
+    if spec.calendar and BUSINESS_DAYS[0] in spec.phrases:
         # The days that would have been business days, had it not been for a holiday.
         for line in lines_of(spec._replace(calendar=calendar.without_holidays())):
             for day in line.days(first, last):

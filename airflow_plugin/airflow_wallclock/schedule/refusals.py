@@ -21,11 +21,16 @@ _UNCHANGING = clock_for(zone_named("UTC"))
 
 
 def refuse_if_it_never_fires(slots: Slots) -> None:
-    if slots.timeline.after(_SAMPLE_START) is None and not slots.spec.extra:
-        raise ScheduleError(
-            f"{_days_arguments(slots.spec)} never fires: no day in the {HORIZON_YEARS} years from 2027"
-            " matches all of that. Choose days that exist, and check that the other arguments leave some."
-        )
+    spec = slots.spec
+    if slots.timeline.after(_SAMPLE_START) is not None or spec.extra:
+        return
+    remedy = "Choose days that exist, and check that the other arguments leave some."
+    if spec.every and spec.every.unit != "second" and spec.every.size > 1:
+        remedy += f" The anchor picks one {spec.every.unit} in {spec.every.size}, so give one run's date."
+    raise ScheduleError(
+        f"{_days_arguments(spec)} never fires: no day in the {HORIZON_YEARS} years from 2027"
+        f" matches all of that. {remedy}"
+    )
 
 
 def refuse_colliding_windows(slots: Slots) -> None:
@@ -55,10 +60,14 @@ def refuse_windows_that_start_late(spec: Spec) -> None:
             )
 
 
+def _period(spec: Spec) -> str:
+    return spec.covers.period if isinstance(spec.covers, Periods) else "day"
+
+
 def _has_one_run_a_period(slots: Slots) -> bool:
     """The common cases, which need no sample."""
     spec, (pattern, *other_patterns) = slots.spec, slots.timeline.patterns
-    period = spec.covers.period if isinstance(spec.covers, Periods) else "day"
+    period = _period(spec)
     if other_patterns or len(pattern.lines) > 1 or period not in ("minute", "hour", "day"):
         return False
     line, unit = pattern.lines[0], SECONDS_IN[period]
@@ -88,7 +97,7 @@ def _refuse_if_colliding(spec: Spec, earlier: Slot, later: Slot, clock: Clock) -
         f"With covers={str(spec.covers)!r}, the run of {second} has no later window than the run of {first}."
         " Airflow allows one run for each logical date (the window's start), so one of them would be lost."
         " Drop covers and name the date with a macro, such as {{ local_ds(local().subtract(days=1)) }}"
-        " for yesterday; or use covers='interval'."
+        f" for yesterday; or use covers='interval'; or run at most once in each {_period(spec)}."
     )
 
 

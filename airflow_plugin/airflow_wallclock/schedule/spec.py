@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import date
 from typing import Any, NamedTuple
+from zoneinfo import ZoneInfoNotFoundError
 
 from airflow_wallclock.schedule.calendars import MONDAY_TO_FRIDAY, ROLLS, Calendar, read_calendar
 from airflow_wallclock.schedule.clock import FOLDS, GAPS
@@ -16,6 +17,7 @@ from airflow_wallclock.schedule.names import read_months, read_weekdays, short_w
 from airflow_wallclock.schedule.phrases import Phrases, phrases_text, read_phrases
 from airflow_wallclock.schedule.text import read_choice
 from airflow_wallclock.schedule.times import TimesByDays, read_at, read_between
+from airflow_wallclock.schedule.zones import zone_named
 
 VERSION = 1
 
@@ -70,6 +72,11 @@ class Spec(NamedTuple):
         return given if self.calendar is None else {**given, "calendar": self.calendar.serialize()}
 
     @property
+    def phrases(self) -> Phrases:
+        """Those of `on`, and of the keys of `at`."""
+        return (*self.on, *(phrase for days, _ in self.at for phrase in days))
+
+    @property
     def business_days(self) -> Calendar:
         return self.calendar or MONDAY_TO_FRIDAY
 
@@ -92,6 +99,18 @@ def _read_week_start(value: object) -> int:
     return min(days)
 
 
+def _load_zone_name(name: str) -> str:
+    try:
+        zone_named(name)
+    except ZoneInfoNotFoundError:
+        raise bad(
+            "timezone",
+            name,
+            "is not in the zone data here. Install the same tzdata on every Airflow component.",
+        ) from None
+    return name
+
+
 READERS: dict[str, Any] = {
     "at": read_at,
     "on": lambda value: read_phrases(value, "on"),
@@ -109,4 +128,9 @@ READERS: dict[str, Any] = {
     "gap": lambda value: read_choice(value, "gap", GAPS),
     "fold": lambda value: read_choice(value, "fold", FOLDS),
 }
-_LOADERS: dict[str, Any] = {**READERS, "timezone": str, "calendar": Calendar.deserialize, "extra": tuple}
+_LOADERS: dict[str, Any] = {
+    **READERS,
+    "timezone": _load_zone_name,
+    "calendar": Calendar.deserialize,
+    "extra": tuple,
+}

@@ -13,7 +13,11 @@ LONGEST_TEXT = 1_000
 _MOST_DAY_SETS = 1_000
 _MOST_CHARACTERS = 40 * MOST_ENTRIES
 
-_DASHES = dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-")
+# Dashes, and the marks that nobody sees in pasted text: zero widths, directions, the byte order.
+_PASTED = {
+    **dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-"),
+    **dict.fromkeys([*range(0x200B, 0x2010), *range(0x202A, 0x202F), 0x2060, 0xFEFF], ""),
+}
 _LIST_SEPARATOR = re.compile(r"[,;&]|\band\b")
 
 
@@ -24,7 +28,7 @@ def tidy(value: object, name: str, example: str) -> str:
     if len(value) > LONGEST_TEXT:
         raise bad(name, value, f"is longer than {LONGEST_TEXT:,} characters. Give a list of shorter entries.")
     if not value.isascii():
-        value = unicodedata.normalize("NFKC", value).translate(_DASHES).replace("\ufeff", "")
+        value = unicodedata.normalize("NFKC", value).translate(_PASTED)
     return " ".join(value.lower().split())
 
 

@@ -70,10 +70,10 @@ class Windows:
         return clock.floor(start, unit), clock.floor(start + periods.length * unit, unit)
 
     def _whole_days(self, periods: Periods, day: int) -> Window:
-        period, back, length = periods
+        period, back, length, with_closed_days = periods
         if period == "business day":
             first = self._calendar.step(day, -back) if back else self._calendar.step(day + 1, -1)
-            end = day if length > 1 else first + 1
+            end = day if with_closed_days else first + 1
         else:
             number = period_of(day, period, self._week_start) - back
             first = first_day_of(number, period, self._week_start)

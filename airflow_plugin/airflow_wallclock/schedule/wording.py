@@ -15,6 +15,7 @@ from airflow_wallclock.schedule.spec import Spec
 
 _MOST_LISTED = 16
 _MOST_PARTS = 4
+_FEWEST_DAYS = {"week": 7, "month": 28, "quarter": 90, "year": 365}
 _ROLLS = {
     "skip": "skipped if that is no business day",
     "following": "moved to the next business day if needed",
@@ -34,6 +35,8 @@ _FOLDS = {"first": "the first time", "second": "the second time", "both": "both 
 
 def sentence(spec: Spec) -> str:
     clauses = [headline(spec)]
+    if periods := _periods_too_short(spec):
+        clauses.append(f"or on the last day of a shorter {' or '.join(periods)}")
     if spec.roll:
         clauses.append(_ROLLS[spec.roll])
     if spec.calendar:
@@ -47,12 +50,14 @@ def sentence(spec: Spec) -> str:
         moments = [_moment(datetime.fromisoformat(text)) for text in spec.extra[:_MOST_PARTS]]
         clauses.append(f"and also on {_listed(moments, _MOST_PARTS, len(spec.extra))}")
     if isinstance(spec.covers, Periods):
-        period, back, length = spec.covers
+        period, back, length, _ = spec.covers
         clauses.append(
             f"covering the {f'{period} {back} {period}s before' if back > length else spec.covers}"
         )
     elif spec.covers:
         clauses.append(f"covering {_COVERS[spec.covers]}")
+    if spec.week_starts and _counts_weeks(spec):
+        clauses.append(f"with weeks that start on {WEEKDAY_NAMES[spec.week_starts]}")
     if spec.delay:
         clauses.append(f"starting {duration(spec.delay)} later")
     gap = spec.gap and f"a time that the clock skips {_GAPS[spec.gap]}"
@@ -77,6 +82,24 @@ def duration(seconds: int) -> str:
     if (total := seconds // SECONDS_IN[smallest]) < 100:  # "90 minutes", but "2 hours 30 minutes"
         parts = [(total, smallest)]
     return " ".join(f"{count} {unit}{'s' * (count != 1)}" for count, unit in parts)
+
+
+def _periods_too_short(spec: Spec) -> list[str]:
+    """Those that may lack a day which the schedule names by its number."""
+    numbered = [(period, position) for position, period, kind in spec.phrases if kind == "day"]
+    if spec.anchor and spec.every and not spec.phrases:
+        is_one_date = spec.every.unit == "year" and not spec.months
+        if spec.every.unit in ("month", "year") and not (is_one_date and spec.anchor.month != 2):
+            numbered.append(("month", spec.anchor.day))
+    return sorted({period for period, number in numbered if number > _FEWEST_DAYS[period]})
+
+
+def _counts_weeks(spec: Spec) -> bool:
+    return (
+        any(phrase.period == "week" for phrase in spec.phrases)
+        or (isinstance(spec.covers, Periods) and spec.covers.period == "week")
+        or bool(spec.phrases and spec.every and spec.every.unit == "week" and spec.every.size > 1)
+    )
 
 
 def _line(spec: Spec, phrases: Phrases, times: Sequence[int]) -> str:
@@ -164,7 +187,9 @@ def _cron(line: Cron) -> str:
     else:
         hours = "every hour" if len(line.hours) == 24 else _numbered("hour", line.hours)
         when = f"at {_numbered('minute', line.minutes)} of {hours}"
-    return " ".join(filter(None, [when, days, _months(line.days.months)]))
+    months = _months(line.days.months)
+    # The months limit both of the day fields, not only the one that is named last.
+    return " ".join(filter(None, [when, days + "," * bool(months and " and also " in days), months]))
 
 
 def _cron_days(days: CronDays) -> str:
