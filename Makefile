@@ -2,13 +2,15 @@
 
 PYTHON ?= python3
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
+APT = $(SUDO) sh -c 'apt-get update -qq && \
+	DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$$@" >/dev/null' --
 UV := .venv-uv/bin/uv
 VENV := .venv
 RUN := $(VENV)/bin/python -m
 QUICK := tests --ignore tests/faults --ignore tests/live --ignore tests/packaging
 
 .PHONY: help demo up test test-quick test-packaging test-live test-compose test-versions \
-	test-live-versions lint bench sweep faults test-own-stacks scale servers clean
+	test-live-versions lint bench sweep faults test-own-stacks scale chromium servers clean
 .NOTPARALLEL:
 
 help:
@@ -28,16 +30,16 @@ test-quick: $(VENV)/has-test $(VENV)/has-postgres ## the tests that need no live
 test-packaging: $(VENV)/has-test ## install from a wheel and from git, outside the checkout
 	$(RUN) pytest tests/packaging $(ARGS)
 
-test-live: $(VENV)/has-test $(VENV)/has-browser ## end-to-end tests on local processes
+test-live: $(VENV)/has-test $(VENV)/has-browser chromium ## end-to-end tests on local processes
 	$(RUN) pytest tests/live $(ARGS)
 
-test-compose: $(VENV)/has-test $(VENV)/has-browser $(VENV)/has-postgres ## the same on docker-compose.yaml
+test-compose: $(VENV)/has-test $(VENV)/has-browser $(VENV)/has-postgres chromium ## the same on docker-compose.yaml
 	LIVE_STACK=compose $(RUN) pytest tests/live $(ARGS)
 
 test-versions: $(VENV)/has-test ## scheduler and report tests on six Airflow versions
 	$(RUN) tests.harness.versions quick $(ARGS)
 
-test-live-versions: $(VENV)/has-test ## end-to-end tests on Airflow 2.7.2, 2.11 and the newest
+test-live-versions: $(VENV)/has-test chromium ## end-to-end tests on Airflow 2.7.2, 2.11 and the newest
 	$(RUN) tests.harness.versions live $(ARGS)
 
 lint: $(VENV)/has-lint ## ruff and mypy
@@ -45,7 +47,7 @@ lint: $(VENV)/has-lint ## ruff and mypy
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 
-bench: $(VENV)/has-test $(VENV)/has-bench $(VENV)/has-browser $(VENV)/has-postgres servers ## speed and memory, beside other libraries
+bench: $(VENV)/has-test $(VENV)/has-bench $(VENV)/has-browser $(VENV)/has-postgres chromium servers ## speed and memory, beside other libraries
 	$(RUN) benchmarks $(ARGS)
 
 sweep: $(VENV)/has-test ## the long comparison of schedules with independent oracles
@@ -63,11 +65,13 @@ scale: $(VENV)/has-test $(VENV)/has-bench $(VENV)/has-postgres servers ## thousa
 clean: ## remove the environments, and the database of `make up`
 	rm -rf .venv .venv-* .airflow
 
-# System packages, on Debian or Ubuntu. The tests start private instances, and use no running server.
+# System packages, through Debian's apt. The tests start private instances, and use no running server.
+chromium:
+	@command -v chromium >/dev/null || { echo "Installing Chromium"; $(APT) chromium fonts-dejavu-core; }
+
 servers:
 	@ls /usr/lib/postgresql/*/bin/initdb /usr/bin/redis-server /usr/bin/faketime >/dev/null 2>&1 || \
-		$(SUDO) sh -c 'apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
-			apt-get install -qq -y --no-install-recommends postgresql redis-server faketime'
+		{ echo "Installing PostgreSQL, Redis and libfaketime"; $(APT) postgresql redis-server faketime; }
 
 $(UV):
 	@echo "Installing uv into .venv-uv"

@@ -32,11 +32,14 @@ def main():
                 "Ctrl-C stops Airflow.",
                 flush=True,
             )
-            while not (crashed := stack.crashed()):
-                time.sleep(1)
+            try:
+                while not (crashed := stack.crashed()):
+                    time.sleep(1)
+            finally:
+                print("\nStopping Airflow ...", flush=True)
             sys.exit(f"The {crashed[0]} ended; see {stack.home / crashed[0]}.log")
     except KeyboardInterrupt:
-        print("\nAirflow has stopped.")
+        print("Airflow has stopped.")
 
 
 if __name__ == "__main__":
