@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 from collections.abc import Callable, Mapping
 from datetime import date
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 # A process that a task started, such as a virtualenv's, inherits this and has no way to the DAG.
 STARTED_BY_TASK = "AIRFLOW_CTX_DAG_ID" in os.environ
 
+# Stands for a None in a template's own text, which asks for the default. Any other None is missing data.
+WRITTEN_NONE = object()
+
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
@@ -31,9 +35,34 @@ class Macro(Generic[Parameters, Result]):
         pass_context(self)
 
     def __call__(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
-        if args and type(args[0]) is Context:
-            return self._function(_run_dates()(args[0].parent), *args[1:], **kwargs)
-        return self._function(_run_dates()(_task_context()), *args, **kwargs)
+        if args and issubclass(type(args[0]), Context):  # isinstance would evaluate a lazy value
+            return self._call_in_template(*args, **kwargs)
+        return self._call(_task_context(), args, kwargs)
+
+    def _call_in_template(self, context: Any = None, /, *args: Any, **kwargs: Any) -> Result:
+        if hasattr(context.environment, "marks_written_none"):
+            if args:
+                args = (_given_in_template(args[0]), *args[1:])
+            elif "value" in kwargs:
+                kwargs["value"] = _given_in_template(kwargs["value"])
+        # A file that a template imports is given no context.
+        return self._call(context.parent if "dag" in context.parent else _task_context(), args, kwargs)
+
+    def _call(self, context: Mapping[str, Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Result:
+        try:
+            return self._function(_run_dates()(context), *args, **kwargs)
+        except TypeError:
+            self._require_arguments_to_fit(args, kwargs)
+            raise
+
+    def _require_arguments_to_fit(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        """Python's own message counts the run, which the caller does not pass."""
+        _, *parameters = inspect.signature(self._function).parameters.values()
+        signature = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+        try:
+            signature.bind(*args, **kwargs)
+        except TypeError as error:
+            raise TypeError(f"{self.__name__}{signature}: {error}.") from None
 
     def __str__(self) -> str:
         raise self.not_called()
@@ -58,19 +87,23 @@ class Macro(Generic[Parameters, Result]):
         return self.__name__
 
 
-@pass_context
-def call_bare_macros(context: Context, value: Any) -> Any:
-    """Jinja's `finalize`, so that {{ local_ds }} renders as {{ ds }} does."""
-    if type(value) in (list, tuple, dict):
-        for item in value.values() if type(value) is dict else value:
-            if type(item) is Macro:
-                raise item.not_called()
-    return value(context) if type(value) is Macro else value
+def empty_value() -> ValueError:
+    return ValueError(
+        "A date macro was given an empty value (None), as prev_data_interval_start_success is before any run"
+        " has succeeded. Test for it with {% if ... %}, or name a fallback, as in"
+        " local_ds(prev_data_interval_start_success or data_interval_start)."
+    )
+
+
+def _given_in_template(value: object) -> object:
+    if value is None:
+        raise empty_value()
+    return None if value is WRITTEN_NONE else value
 
 
 @cache
 def _run_dates() -> type[RunDates]:
-    # The policy gives every DAG the macros, but only one that calls them should pay for the import.
+    # Every DAG has the macros, but only one that calls them should pay for the import.
     from airflow_wallclock.run_dates import RunDates
 
     return RunDates

@@ -15,7 +15,7 @@ import pendulum
 from jinja2 import Undefined
 from jinja2.utils import missing
 
-from airflow_wallclock.macro_calls import Macro
+from airflow_wallclock.macro_calls import Macro, empty_value
 from airflow_wallclock.moments import as_pendulum, seconds
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ Zone: TypeAlias = tzinfo | str | None
 
 # What an Airflow 3 run without dates leaves undefined, and the edge of the window that stands in for each.
 _WINDOW_EDGE = {"logical_date": 0, "data_interval_start": 0, "data_interval_end": 1}
+_TS_NODASH = re.compile(r"(\d{8}T\d\d)(\d\d)(\d\d(?:\.\d+)?)(?P<zone>Z|[+-][\d:]+)?")
 
 
 @Macro
@@ -38,7 +39,9 @@ def local(run: RunDates, value: Value = None, tz: Zone = None) -> pendulum.DateT
 @Macro
 def local_dt(run: RunDates, value: Value = None, fmt: str = "%Y-%m-%d %H:%M:%S", tz: Zone = None) -> str:
     """The local date and time, in a strftime format."""
-    if "%" not in fmt:
+    if isinstance(value, str) and "%" in value:
+        raise ValueError(f"value={value!r} is a format, not a date. Write local_dt(fmt={value!r}).")
+    if not isinstance(fmt, str) or "%" not in fmt:
         raise ValueError(f"fmt={fmt!r} has no % code. Write one such as '%Y-%m-%d', and a zone as tz=.")
     return _local(run, value, tz).strftime(fmt)
 
@@ -74,7 +77,7 @@ def cst(run: RunDates, value: Value = None, interval: float = 8) -> pendulum.Dat
         raise ValueError(f"interval={interval!r} is not an offset from UTC. Give hours from -14 to 14.")
     moment = _read(run, value)
     is_instant = isinstance(moment, datetime) and moment.tzinfo
-    instant = _local(run, moment, timezone.utc if is_instant else None)
+    instant = _local(run, value, timezone.utc if is_instant else None)
     return as_pendulum(instant.astimezone(timezone(timedelta(minutes=round(interval * 60)))))
 
 
@@ -99,7 +102,7 @@ def next_logical_date(run: RunDates) -> pendulum.DateTime:
 @Macro
 def is_business_day(run: RunDates, value: Value = None, calendar: CalendarLike | None = None) -> bool:
     """Whether the local date is a business day, by the timetable's calendar unless one is given."""
-    return _calendar(run, calendar).is_business_day(_local(run, value, None))
+    return _calendar(run, calendar).is_business_day(_on_clock(_read(run, value), run.zone))
 
 
 @Macro
@@ -108,11 +111,11 @@ def add_business_days(
 ) -> pendulum.DateTime | pendulum.Date:
     """The same local time so many business days later, or earlier if negative. A date gives a date."""
     given = _read(run, value)
-    start = _local(run, given, None)
+    start = _on_clock(given, run.zone)
     day = _calendar(run, calendar).add_business_days(start, days)
     if not isinstance(given, datetime):
         return pendulum.Date(day.year, day.month, day.day)
-    return as_pendulum(_local(run, datetime.combine(day, start.time()), None))
+    return as_pendulum(_on_clock(datetime.combine(day, start.time()), run.zone))
 
 
 MACROS: dict[str, Macro[..., Any]] = {name: it for name, it in globals().items() if isinstance(it, Macro)}
@@ -120,7 +123,15 @@ MACROS: dict[str, Macro[..., Any]] = {name: it for name, it in globals().items()
 
 def _local(run: RunDates, value: object, tz: Zone) -> datetime:
     zone = run.zone if tz is None else _zone(tz)
-    moment = _read(run, value)
+    if isinstance(value, str) and run.is_misleading_ds(value, zone):
+        raise ValueError(
+            f"value={value!r} is Airflow's ds, a UTC date, and not this run's date in {zone}. A date has no"
+            " time to convert, so give logical_date instead."
+        )
+    return _on_clock(_read(run, value), zone)
+
+
+def _on_clock(moment: date, zone: tzinfo) -> datetime:
     if not isinstance(moment, datetime):
         moment = datetime.combine(moment, time())
     if moment.tzinfo is None:
@@ -133,7 +144,7 @@ def _read(run: RunDates, value: object) -> date:
         return value  # type: ignore[return-value]
     if hasattr(value, "__wrapped__"):  # Airflow's lazy proxy, as for prev_data_interval_start_success
         if value.__wrapped__ is None:
-            raise ValueError("The value is None: Airflow has no such run yet. Test for it with {% if ... %}.")
+            raise empty_value()
         return _read(run, value.__wrapped__)
     if value is None:
         return run.window[0]
@@ -141,13 +152,25 @@ def _read(run: RunDates, value: object) -> date:
         if value._undefined_obj is not missing or value._undefined_name not in _WINDOW_EDGE:
             value._fail_with_undefined_error()
         return run.window[_WINDOW_EDGE[value._undefined_name]]
+    if isinstance(value, str):
+        return _read_text(value)
+    raise ValueError(f"value={value!r} is of type {type(value).__name__}. Give a datetime, a date or text.")
+
+
+def _read_text(value: str) -> date:
     from airflow_wallclock.schedule.dates import read_moment
 
-    fraction = re.search(r"(?<=:\d\d:\d\d)\.\d+", value) if isinstance(value, str) else None
-    if not fraction:
-        return read_moment(value, "value")
-    whole = read_moment(fraction.string.replace(fraction[0], "", 1), "value")
-    return whole + timedelta(seconds=float(fraction[0]))
+    text = value
+    if compact := _TS_NODASH.fullmatch(value.strip()):
+        if not compact["zone"]:
+            raise ValueError(
+                f"value={value!r} has no zone: it is UTC if it came from ts_nodash, and local if from"
+                " local_ts_nodash. Give logical_date, ts, ts_nodash_with_tz or local_ts() instead."
+            )
+        text = compact.expand(r"\1:\2:\3\g<zone>")
+    if fraction := re.search(r"(?<=:\d\d:\d\d)\.\d+", text):
+        return read_moment(text.replace(fraction[0], "", 1), "value") + timedelta(seconds=float(fraction[0]))
+    return read_moment(text, "value")
 
 
 @lru_cache(maxsize=256)
@@ -166,6 +189,6 @@ def _calendar(run: RunDates, given: CalendarLike | None) -> Calendar:
 def _neighbour(run: RunDates, *, later: bool) -> pendulum.DateTime:
     found = run.neighbour(later=later)
     if found is None:
-        # Not None, which every other macro would take for this run's own date.
+        # Not None, which an imported macro would take for this run's own date.
         raise ValueError(f"The DAG's schedule has no run {'after' if later else 'before'} this one.")
     return as_pendulum(found)

@@ -5,9 +5,9 @@ from typing import Any
 
 from pluggy import HookimplMarker
 
-from airflow_wallclock.macro_calls import call_bare_macros
-from airflow_wallclock.macros import MACROS
-
+# By name, so that a DAG which does not use us holds none of our objects, and unpickles where we are absent.
+_OUR_EXTENSION = "airflow_wallclock.macro_syntax.WallClockMacros"
+_AIRFLOWS_EXTENSIONS = ["jinja2.ext.do"]  # which a DAG's own list replaces
 _OUR_GUARD = "airflow_wallclock.deploys.guard"
 _OUR_TIMETABLE = "airflow_wallclock.timetable"
 
@@ -25,9 +25,9 @@ def register(dag: Any) -> None:
     """
     if not hasattr(dag, "task_dict"):
         raise TypeError(f"register needs a DAG, not {dag!r}. For a @dag function, write register(my_dag()).")
-    dag.user_defined_macros = {**MACROS, **(dag.user_defined_macros or {})}
-    dag.user_defined_filters = {**MACROS, **(dag.user_defined_filters or {})}
-    dag.jinja_environment_kwargs = {"finalize": call_bare_macros, **(dag.jinja_environment_kwargs or {})}
+    options = dag.jinja_environment_kwargs or {}
+    if _OUR_EXTENSION not in (extensions := options.get("extensions", _AIRFLOWS_EXTENSIONS)):
+        dag.jinja_environment_kwargs = {**options, "extensions": [*extensions, _OUR_EXTENSION]}
     if guard := sys.modules.get(_OUR_GUARD):
         guard.cover_later_tasks(dag)
     # Where nothing has imported the timetable, no DAG uses it.

@@ -110,6 +110,13 @@ class RunDates:
             slot = slots.first_starting_from(start // 1 + 1)
         return slot and datetime.fromtimestamp(slot.start, self.zone)
 
+    def is_misleading_ds(self, text: str, zone: tzinfo) -> bool:
+        """Whether it is the context's own `ds` or `ds_nodash`, while the date in the zone is another."""
+        if text is not self._context.get("ds") and text is not self._context.get("ds_nodash"):
+            return False
+        local = datetime.fromtimestamp(self._context["logical_date"].timestamp(), zone)
+        return text not in (f"{local:%Y-%m-%d}", f"{local:%Y%m%d}")
+
     def for_child(self) -> HandedDown:
         zone = name_of(self.zone).removeprefix("UTC") or "UTC"  # a fixed offset is named "UTC+08:00"
         schedule = self.schedule.serialize() if self.schedule else None

@@ -181,19 +181,21 @@ def test_without_parentheses_a_macro_gives_its_value_or_says_what_is_missing(sch
 def test_a_dags_own_macro_and_filter_win(scheduler):
     run = run_for_first_of_june(
         scheduler,
-        user_defined_macros='{"local_ds": lambda: "own macro"}',
-        user_defined_filters='{"cst": lambda value: "own filter"}',
+        user_defined_macros='{"local_ds": lambda value: f"own macro of {value}", "local": "own text"}',
+        user_defined_filters='{"cst": lambda value: f"own filter of {value}"}',
     )
 
     templates = [
-        "{{ local_ds() }}",
-        "{{ logical_date | cst }}",
+        "{{ local_ds(none) }}",
+        "{{ none | cst }}",
+        "{{ local }}, {{ local | upper }}{% for cst in [1] %} {{ cst + cst }}{% endfor %}",
         "{{ macros.wallclock.local_ds() }}",
         "{{ local_dt() }}",
     ]
     assert scheduler.render(run, templates) == [
-        "own macro",
-        "own filter",
+        "own macro of None",
+        "own filter of None",
+        "own text, OWN TEXT 2",
         "2020-06-01",
         "2020-06-01 00:00:00",
     ]
@@ -244,29 +246,101 @@ def test_business_days_follow_the_timetables_calendar_unless_one_is_given(schedu
     assert scheduler.render(run, list(templates)) == list(templates.values())
 
 
-@pytest.mark.parametrize(
-    "template",
-    ["{% if is_business_day %}open{% endif %}", "{{ local_ds == '2020-06-01' }}", "{{ {'day': local_ds} }}"],
-)
-def test_a_macro_that_is_not_called_is_never_taken_for_its_value(scheduler, template):
-    with pytest.raises(TypeError, match="with parentheses"):
-        scheduler.render(run_for_first_of_june(scheduler), template)
+def assert_refused(scheduler, run, message, *templates):
+    for template in templates:
+        with pytest.raises((TypeError, ValueError), match=message):
+            scheduler.render(run, template)
 
 
-def test_lazy_values_and_airflows_own_formats(scheduler):
+native_or_not = pytest.mark.parametrize("native", [False, True], ids=["text", "native"])
+
+
+@native_or_not
+def test_a_macro_that_is_not_called_is_never_taken_for_its_value(scheduler, native):
+    assert_refused(
+        scheduler,
+        run_for_first_of_june(scheduler, render_template_as_native_obj=native),
+        "with parentheses",
+        "{% if is_business_day %}open{% endif %}",
+        "{{ local_ds == '2020-06-01' }}",
+        "{{ {'days': [local_ds]} }}",
+        "{{ [[macros.wallclock.local_ds]] }}",
+        "{{ local_ds[:4] }}",
+        "{{ scheduled_at.year }}",
+        "{{ scheduled_at | local_dt }}",
+    )
+
+
+@native_or_not
+def test_an_empty_value_is_never_taken_for_the_runs_own_date(scheduler, native):
+    run = run_for_first_of_june(scheduler, render_template_as_native_obj=native, params='{"day": None}')
+
+    assert_refused(
+        scheduler,
+        run,
+        "empty value",
+        "{{ local_ds(params.day) }}",
+        "{{ local_dt(fmt='%Y', value=params.day) }}",
+        "{{ params.day | cst }}",
+        "{{ macros.wallclock.add_business_days(params.get('other'), 1) }}",
+        "{{ [params.day] | map('local_ds') | list }}",
+        "{{ local_ds(none) }} {{ local_ds(params.day) }}",
+    )
+    if AIRFLOW < (3, 0):  # Airflow 3's are lazy, as in the test below
+        name = "prev_data_interval_start_success"
+        assert_refused(scheduler, run, "empty value", f"{{{{ local({name}) }}}}", f"{{{{ {name} | local }}}}")
+
+    written = [
+        "{{ local_dt(None, '%Y-%m-%d') }}",
+        "{{ local_ds(value=none) }}",
+        "{{ none | local_ds }}",
+        "{{ macros.wallclock.local_ds(none, none) }}",
+        "{{ local_ds(params.day or none) }}",
+        "{{ (params.day if params.day else none) | local_ds }}",
+        "{{ local_ds(add_business_days(none, 0)) }}",
+        "{{ local_ds if local_ds is defined else ds }}",
+    ]
+    assert scheduler.render(run, written) == ["2020-06-01"] * len(written)
+
+
+def test_lazy_values(scheduler):
     from lazy_object_proxy import Proxy
 
     from airflow_wallclock.macros import local_dt
 
     run = run_for_first_of_june(scheduler)
     with scheduler.inside_task(run):
-        assert (
-            local_dt(Proxy(lambda: run.logical_date))
-            == local_dt("2020-05-31T16:00:00.5Z")
-            == "2020-06-01 00:00:00"
-        )
-        with pytest.raises(ValueError, match="no such run"):
+        assert local_dt(Proxy(lambda: run.logical_date)) == "2020-06-01 00:00:00"
+        with pytest.raises(ValueError, match="empty value"):
             local_dt(Proxy(lambda: None))
+
+
+def test_airflows_own_formats_are_read_or_refused_with_the_cause(scheduler):
+    run = run_for_first_of_june(scheduler)
+
+    values = ["ts", "ts_nodash_with_tz", "local_ts()", "'2020-05-31T16:00:00.5Z'", "'20200531T160000.5+0000'"]
+    rendered = scheduler.render(run, [f"{{{{ {value} | local_dt }}}}" for value in values])
+    assert rendered == ["2020-06-01 00:00:00"] * len(values)
+    assert_refused(scheduler, run, "has no zone: it is UTC if", "{{ ts_nodash | local_dt }}")
+    assert_refused(scheduler, run, "Airflow's ds, a UTC date", "{{ ds | local_ds }}", "{{ cst(ds_nodash) }}")
+    as_asked = "{{ local_ds(ds, 'UTC') }} {{ local_ds('2020-05-31') }} {{ add_business_days(ds, 1) }}"
+    assert scheduler.render(run, as_asked) == "2020-05-31 2020-05-31 2020-06-01"
+
+
+def test_a_mistaken_call_is_told_what_the_macro_takes(scheduler):
+    run = run_for_first_of_june(scheduler)
+
+    assert_refused(scheduler, run, r"Write local_dt\(fmt='%Y'\)", "{{ local_dt('%Y') }}")
+    assert_refused(scheduler, run, r"^scheduled_at\(\): too many", "{{ scheduled_at(logical_date) }}")
+    assert_refused(scheduler, run, r"^local\(value=None, tz=None\): .*'zone'", "{{ local(zone='UTC') }}")
+
+
+def test_a_file_that_a_template_imports_has_the_runs_zone_and_date(scheduler, tmp_path):
+    (tmp_path / "days.sql").write_text("{% macro of(it) %}{{ local_ds(it) }} {{ local_ds() }}{% endmacro %}")
+    run = run_for_first_of_june(scheduler, template_searchpath=repr(str(tmp_path)))
+
+    template = "{% import 'days.sql' as days %}{{ days.of(logical_date) }}"
+    assert scheduler.render(run, template) == "2020-06-01 2020-06-01"
 
 
 @pytest.mark.skipif(AIRFLOW >= (3, 0), reason="Airflow 3 dropped these names")

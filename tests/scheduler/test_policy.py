@@ -1,10 +1,16 @@
 """What the policy says about a DAG, what the UI shows of it, and what it leaves alone."""
 
+import pickle
+import pickletools
 import warnings
 
 import pytest
 
+from airflow_wallclock import register
+from airflow_wallclock.compat.operators import DAG
 from tests.harness.scheduler_dags import dag_file, moment, wallclock
+
+EXTENSION = "airflow_wallclock.macro_syntax.WallClockMacros"
 
 
 def warnings_about(scheduler, schedule, command="true", **dag):
@@ -67,6 +73,25 @@ def test_a_stock_dag_keeps_its_dates_and_its_own_finalize(scheduler):
 
     assert scheduler.dag().start_date == scheduler.instant("2026-01-01 17:00")
     assert scheduler.render(scheduler.trigger(), "[{{ none }}] {{ local_ds() }}") == "[] 2026-03-02"
+
+
+@pytest.mark.parametrize("options", [None, {"extensions": ("jinja2.ext.loopcontrols",)}])
+def test_a_stock_dag_keeps_the_jinja_extensions_that_it_would_have_had(options):
+    dag = DAG("stock", schedule=None, jinja_environment_kwargs=options)
+    before = set(dag.get_template_env().extensions)
+    register(dag)
+    register(dag)
+
+    assert set(dag.get_template_env().extensions) == before | {EXTENSION}
+    assert dag.jinja_environment_kwargs["extensions"].count(EXTENSION) == 1
+
+
+def test_a_stock_dag_unpickles_in_a_virtualenv_that_lacks_this_package():
+    dag = DAG("stock", schedule=None)
+    register(dag)
+
+    texts = {text for _, text, _ in pickletools.genops(pickle.dumps(dag)) if type(text) is str}
+    assert {text for text in texts if text.startswith("airflow_wallclock")} == {EXTENSION}
 
 
 def test_a_timetable_shared_by_two_dags_keeps_each_ones_end_date(scheduler):
