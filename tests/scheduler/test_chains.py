@@ -100,6 +100,14 @@ def test_new_york_waits_for_that_mornings_london_run(scheduler, day, hours, cove
         assert context["task"]._get_dttm_filter(context) == [prices.logical_date]
 
 
+def test_a_manual_run_for_an_earlier_date_waits_for_that_dates_upstream(scheduler):
+    scheduler.deploy(EXAMPLES / "across_zones.py", paused=True)
+    run = scheduler.trigger("new_york_report", logical_date="2026-02-10 12:00")
+
+    with scheduler.inside_task(run, "wait_for_prices") as context:
+        assert context["task"]._get_dttm_filter(context) == [scheduler.instant("2026-02-09 00:00+00:00")]
+
+
 def test_the_latest_run_may_be_at_the_same_instant_or_days_earlier():
     friday, sunday = (datetime.fromisoformat(f"2026-03-{day} 07:00+00:00") for day in ("06", "08"))
     latest = latest_run_of(Schedule("07:00", on="mon-fri", timezone="Europe/London"))

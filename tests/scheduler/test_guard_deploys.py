@@ -1,5 +1,7 @@
 """`guard_deploys` leaves an undisturbed DAG as it was. tests/live shows what it does in a deploy."""
 
+import copy
+import pickle
 import zipfile
 from types import SimpleNamespace
 from unittest import mock
@@ -8,10 +10,10 @@ import pytest
 
 from airflow_wallclock import guard_deploys
 from airflow_wallclock.compat.operators import AirflowFailException, BaseOperator, run_first
-from airflow_wallclock.deploys import record
+from airflow_wallclock.deploys import guard, record
 from airflow_wallclock.deploys.record import END, START
 from tests.harness.scheduler import AIRFLOW
-from tests.harness.scheduler_dags import dag_file, moment
+from tests.harness.scheduler_dags import dag_file, moment, wallclock
 
 HEADER = """
 from airflow_wallclock import guard_deploys
@@ -51,6 +53,39 @@ def test_tasks_defined_after_the_call_are_guarded_too(scheduler):
 
     assert ends(scheduler.dag()) == (["a"], ["b"])
     assert scheduler.dag().get_task(START).checked_task_ids >= {"a", "b"}
+
+
+def test_a_watcher_that_follows_all_tasks_makes_no_cycle(scheduler):
+    tasks = 'guard_deploys(dag); bash("a"); dag.tasks >> bash("watcher", trigger_rule="one_failed")'
+    scheduler.deploy(dag_file(None, tasks=tasks, header=HEADER))
+
+    edges = {task.task_id: task.downstream_task_ids for task in scheduler.dag().tasks}
+    assert edges == {START: {"a"}, "a": {"watcher"}, "watcher": {END}, END: set()}
+
+
+@pytest.mark.parametrize("duplicate", [lambda dag: pickle.loads(pickle.dumps(dag)), copy.deepcopy])
+def test_a_dag_with_all_that_we_offer_can_be_pickled_and_stays_guarded(scheduler, monkeypatch, duplicate):
+    schedule = wallclock("06:00", calendar="DE", covers="previous business day")
+    tasks = """
+        latest = latest_run_of(dag.timetable)
+        wait = ExternalTaskSensor(task_id="a", external_dag_id="up", execution_date_fn=latest)
+        wait >> not_before("12:30") >> chain_dags("child")
+        ExternalTaskSensor.partial(task_id="mapped").expand(external_dag_id=["up"])
+        guard_deploys(dag)
+    """
+    header = f"""
+        from airflow.{"providers.standard." * (AIRFLOW >= (3, 0))}sensors.external_task import *
+        from airflow_wallclock import *
+    """
+    scheduler.deploy(dag_file(schedule, tasks=tasks, header=header))
+    dag = duplicate(scheduler.dag())
+    monkeypatch.setattr(guard, "CodeRecord", mock.Mock(side_effect=LookupError("checked")))
+
+    assert dag.timetable == scheduler.dag().timetable
+    for task in (dag.get_task("a"), dag.get_task("mapped").unmap({"external_dag_id": "up"})):
+        assert task.dag is dag
+        with pytest.raises(LookupError, match="checked"):
+            (task._pre_execute_hook if AIRFLOW >= (3, 0) else task.pre_execute)({})
 
 
 @pytest.mark.parametrize(

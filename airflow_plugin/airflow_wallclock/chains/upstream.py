@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from datetime import datetime, timedelta, timezone
+from functools import partial
 from typing import Any
 
-import pendulum
-
+from airflow_wallclock.moments import utc
 from airflow_wallclock.run_dates import RunDates
 from airflow_wallclock.schedule import Schedule, ScheduleError
 from airflow_wallclock.timetable import wallclock_of
@@ -14,7 +14,8 @@ from airflow_wallclock.timetable import wallclock_of
 def latest_run_of(schedule: Any) -> Callable[..., datetime]:
     """An `execution_date_fn` for `ExternalTaskSensor`, given the upstream's timetable or its `Schedule`.
 
-    It gives the logical date of the upstream's latest run at or before this run's declared time.
+    It gives the logical date of the upstream's latest run at or before this run's declared time or, in a
+    manual run, its logical date.
     """
     timetable = wallclock_of(schedule)
     upstream = timetable.schedule if timetable else schedule
@@ -23,14 +24,18 @@ def latest_run_of(schedule: Any) -> Callable[..., datetime]:
             f"latest_run_of needs the upstream DAG's WallClockTimetable or its Schedule, not {schedule!r}."
             ' Write, for example, latest_run_of(WallClockTimetable("07:00", timezone="Europe/London")).'
         )
+    return partial(_latest_logical_date, upstream)
 
-    def upstream_logical_date(logical_date: datetime, context: Any = None, **_: Any) -> datetime:
-        # The sensor always passes its context. With `covers`, the logical date is not the declared time.
-        declared = RunDates(context).scheduled_at if context else logical_date
-        just_after = datetime.fromtimestamp(declared.timestamp(), timezone.utc) + timedelta(microseconds=1)
-        run = next(iter(upstream.before(just_after)), None)
-        if run is None:
-            raise ScheduleError(f"The upstream schedule has no run at or before {declared}: {upstream}")
-        return pendulum.from_timestamp((run.window[0] if run.window else run.at).timestamp())
 
-    return upstream_logical_date
+def _latest_logical_date(
+    upstream: Schedule, logical_date: datetime, context: Any = None, **_: Any
+) -> datetime:
+    # With `covers`, the logical date is not the declared time. A manual run has no declared time, and may
+    # have been given a logical date long before it was triggered.
+    dates = RunDates(context) if context else None  # the sensor always passes its context
+    declared = dates.scheduled_at if dates and not dates.is_manual else logical_date
+    just_after = datetime.fromtimestamp(declared.timestamp(), timezone.utc) + timedelta(microseconds=1)
+    run = next(iter(upstream.before(just_after)), None)
+    if run is None:
+        raise ScheduleError(f"The upstream schedule has no run at or before {declared}: {upstream}")
+    return utc((run.window[0] if run.window else run.at).timestamp())

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -30,26 +31,36 @@ def fails_fast(dag: Any) -> bool:
 
 
 def run_first(task: Any, hook: Hook) -> Any:
-    """Have `hook(context)` run before the task's own `pre_execute`, however that is given."""
+    """Have `hook(context)` run before the task's own `pre_execute`, however that is given.
+
+    It uses no closures, so that the task can still be pickled.
+    """
     if hasattr(task, "unmap") and not isinstance(task, BaseOperator):
         # Not through `partial_kwargs`: they are stored with the DAG, and `expand` can override them.
-        unmap = task.unmap
-        task.unmap = lambda *arguments, **named: run_first(unmap(*arguments, **named), hook)
+        task.unmap = partial(_unmap, task, hook)
     elif AIRFLOW >= (3,):
-        task._pre_execute_hook = _in_turn(hook, task._pre_execute_hook)
+        own = task._pre_execute_hook  # which may yield asset metadata
+        in_turn = _iterate_in_turn if inspect.isgeneratorfunction(own) else _call_in_turn
+        task._pre_execute_hook = partial(in_turn, hook, own)
     else:
-        # A subclass's own method would hide `_pre_execute_hook`. What executes is a copy of `task`.
-        method = type(task).pre_execute
-        task.pre_execute = _in_turn(hook, lambda context: method(context["ti"].task, context))
+        # A subclass's own method would hide `_pre_execute_hook`.
+        task.pre_execute = partial(_call_in_turn, hook, _class_pre_execute)
     return task
 
 
-def _in_turn(first: Hook, second: Callable[[Any], Any] | None) -> Callable[[Any], Any]:
-    def call(context: Any) -> Any:
-        first(context)
-        return second(context) if second else None
+def _unmap(task: Any, hook: Hook, /, *arguments: Any, **named: Any) -> Any:
+    return run_first(type(task).unmap(task, *arguments, **named), hook)
 
-    def iterate(context: Any) -> Any:
-        return (yield from call(context))
 
-    return iterate if inspect.isgeneratorfunction(second) else call  # a hook may yield asset metadata
+def _class_pre_execute(context: Any) -> None:
+    task = context["ti"].task  # what executes is a copy of the DAG's task
+    type(task).pre_execute(task, context)
+
+
+def _call_in_turn(first: Hook, second: Callable[[Any], Any] | None, context: Any) -> Any:
+    first(context)
+    return second(context) if second else None
+
+
+def _iterate_in_turn(first: Hook, second: Callable[[Any], Any], context: Any) -> Any:
+    return (yield from _call_in_turn(first, second, context))

@@ -98,11 +98,17 @@ def _add_own_tasks(dag: Any) -> None:
 
 def _enclose(tasks: list[Any], start: Any, end: Any) -> None:
     """Put `start` before the first tasks, and `end` after those that decide the run's state."""
-    start.downstream_task_ids.clear()
-    end.upstream_task_ids.clear()
+    # All their edges go: `dag.tasks >> watcher` after `guard_deploys` would otherwise make a cycle.
+    for edges in (
+        start.upstream_task_ids,
+        start.downstream_task_ids,
+        end.upstream_task_ids,
+        end.downstream_task_ids,
+    ):
+        edges.clear()
     for task in tasks:
-        task.upstream_task_ids.discard(START)
-        task.downstream_task_ids.discard(END)
+        task.upstream_task_ids.difference_update((START, END))
+        task.downstream_task_ids.difference_update((START, END))
     deciding = {task.task_id for task in tasks if not task.is_teardown or task.on_failure_fail_dagrun}
     for task in tasks:
         # A successful upstream would make Airflow skip a first task with one of these rules.
