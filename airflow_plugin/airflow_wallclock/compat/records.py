@@ -10,6 +10,7 @@ from types import FrameType
 from typing import Any
 
 from airflow_wallclock.compat import AIRFLOW
+from airflow_wallclock.moments import seconds
 from airflow_wallclock.run_ids import declared_time_of
 
 _LOGICAL_DATE = "logical_date" if AIRFLOW >= (3, 0) else "execution_date"
@@ -30,12 +31,15 @@ class Row:
         self._model = model = frame.f_locals["self"]
         caller = frame.f_back.f_code.co_name if frame.f_back else None
         start, end = model.next_dagrun_data_interval_start, model.next_dagrun_data_interval_end
-        self.is_paused = bool(model.is_paused or getattr(model, "is_draining", False))
-        self.pending = (start.timestamp(), end.timestamp()) if model.next_dagrun and start and end else None
+        self.pending = (seconds(start), seconds(end)) if model.next_dagrun and start and end else None
         self.resumes = caller in _RESUMING
         # The pending run was just created, or another run holds its logical date. From 3.2, Airflow would
         # go on from that other run's interval, whatever it is.
         self.has_served_pending = caller == _CREATING
+
+    @property
+    def is_paused(self) -> bool:
+        return bool(self._model.is_paused or getattr(self._model, "is_draining", False))
 
     def last_scheduled(self, skip: int = 0) -> tuple[float, float] | None:
         run = _newest_run(self._model, skip, run_type="scheduled")
