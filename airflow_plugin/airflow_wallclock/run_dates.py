@@ -26,7 +26,7 @@ class _Scheduling(NamedTuple):
     @classmethod
     def of(cls, dag: Any) -> "_Scheduling":
         if dag is None:
-            return cls(None, None, None, None if STARTED_BY_TASK else zone_named(name_of(settings.TIMEZONE)))
+            return cls(None, None, None, None if STARTED_BY_TASK else zone_of(None, settings.TIMEZONE))
         timetable = time_part(dag.timetable)
         ours = wallclock_of(timetable)
         return cls(dag, timetable, ours.schedule if ours else None, zone_of(timetable, dag.timezone))

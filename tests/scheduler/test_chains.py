@@ -6,7 +6,12 @@ from datetime import datetime, timedelta
 import pytest
 
 from airflow_wallclock import Schedule, chain_dags, latest_run_of, not_before
-from airflow_wallclock.compat.operators import DAG, SHORTEST_RESCHEDULE, AirflowRescheduleException
+from airflow_wallclock.compat.operators import (
+    DAG,
+    SHORTEST_RESCHEDULE,
+    AirflowFailException,
+    AirflowRescheduleException,
+)
 from airflow_wallclock.run_dates import RunDates
 from tests.harness.scheduler_dags import EXAMPLES, dag_file, moment, wallclock
 
@@ -126,6 +131,21 @@ def test_the_controller_runs_one_task_for_each_dag_in_order(scheduler):
     }
 
 
+@pytest.mark.parametrize("native", [False, True])
+def test_conf_may_be_one_template_only_where_that_gives_a_mapping(scheduler, native):
+    tasks = 'from airflow_wallclock import chain_dags; chain_dags("child", conf="{{ dag_run.conf }}")'
+    scheduler.deploy(dag_file(None, tasks=tasks, render_template_as_native_obj=native))
+
+    with scheduler.inside_task(scheduler.trigger(conf={"shop": 7})) as context:
+        task = context["task"]
+        task.render_template_fields(context)
+        if native:
+            assert task._child_conf(context).keys() == {"shop", "wallclock"}
+        else:
+            with pytest.raises(AirflowFailException, match="is not a mapping"):
+                task._child_conf(context)
+
+
 DATES = "{{ local_ts() }} {{ local_ts(data_interval_end) }} {{ scheduled_at() }} {{ is_business_day() }}"
 
 
@@ -159,6 +179,7 @@ def test_a_child_renders_its_controllers_dates_unless_it_was_triggered_by_hand(s
         (lambda: latest_run_of("london_prices"), "WallClockTimetable or its Schedule, not 'london_prices'"),
         (lambda: chain_dags(), "needs the DAGs to run"),
         (lambda: chain_dags("a, b"), "'a, b' is not a DAG id"),
+        (lambda: chain_dags("a", task_id="run"), "takes no task_id"),
         (lambda: chain_dags(["a", "b", "a"]), "'a' is given twice"),
         (lambda: chain_dags("a", "controller"), "'controller' is the controller itself"),
     ],

@@ -38,6 +38,11 @@ def chain_dags(*dags: Any, **arguments: Any) -> list[Any]:
             f"chain_dags: {repeated[0]!r} is given twice, but Airflow allows a DAG one run for each"
             " logical date. Name it once."
         )
+    if "task_id" in arguments:
+        raise ValueError(
+            "chain_dags takes no task_id, since it names each task run_<dag_id>. For a prefix, call it in a"
+            " TaskGroup."
+        )
     tasks = [RunDag(task_id=f"run_{dag_id}", child_dag_id=dag_id, **arguments) for dag_id in dag_ids]
     for earlier, later in pairwise(tasks):
         earlier.set_downstream(later)
@@ -101,12 +106,21 @@ class RunDag(BaseSensorOperator):  # type: ignore[misc]
                 f"The DAG {child.dag_id!r} is paused. Unpause it, then clear this task."
             )
         if state is None:
-            _create(child, {**(self.conf or {}), **RunDates(context).for_child().as_conf()})
+            _create(child, self._child_conf(context))
         elif is_rerun:
             child.clear()
         elif paused is None:
             _require_start(child)
         return False
+
+    def _child_conf(self, context: Any) -> dict[str, Any]:
+        # Not checked when the file is parsed: a template or an XCom may stand for the mapping.
+        if not isinstance(own := self.conf or {}, Mapping):
+            raise AirflowFailException(
+                f"chain_dags: conf={own!r} is not a mapping. Template its values one by one, as in"
+                ' {"day": "{{ local_ds() }}"}, or set render_template_as_native_obj=True on the DAG.'
+            )
+        return {**own, **RunDates(context).for_child().as_conf()}
 
 
 def _child_run_id(controller_id: str, run_id: str) -> str:
