@@ -39,8 +39,8 @@ class Macro(Generic[Parameters, Result]):
             return self._call_in_template(*args, **kwargs)
         return self._call(_task_context(), args, kwargs)
 
-    def _call_in_template(self, context: Any = None, /, *args: Any, **kwargs: Any) -> Result:
-        if hasattr(context.environment, "marks_written_none"):
+    def _call_in_template(self, context: Any, /, *args: Any, **kwargs: Any) -> Result:
+        if hasattr(context.environment, "marks_written_none"):  # see macro_syntax
             if args:
                 args = (_given_in_template(args[0]), *args[1:])
             elif "value" in kwargs:
@@ -63,6 +63,8 @@ class Macro(Generic[Parameters, Result]):
             signature.bind(*args, **kwargs)
         except TypeError as error:
             raise TypeError(f"{self.__name__}{signature}: {error}.") from None
+
+    # For a missing pair of parentheses where macro_syntax cannot see it: in Python, or without the policy.
 
     def __str__(self) -> str:
         raise self.not_called()
