@@ -7,7 +7,9 @@ APT = $(SUDO) sh -c 'apt-get update -qq && \
 UV := .venv-uv/bin/uv
 VENV := .venv
 RUN := $(VENV)/bin/python -m
-QUICK := tests --ignore tests/faults --ignore tests/live --ignore tests/packaging
+QUICK := -n 2 tests --ignore tests/faults --ignore tests/live --ignore tests/packaging
+# So that parallel test processes collect the same tests.
+test-quick: export PYTHONHASHSEED := 0
 
 .PHONY: help demo up test test-quick test-packaging test-live test-compose test-versions \
 	test-live-versions lint bench sweep faults test-own-stacks scale chromium servers clean
@@ -17,10 +19,10 @@ help:
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-19s %s\n", $$1, $$2}' Makefile
 
 demo: $(VENV)/has-airflow ## watch a real Airflow start a run at its declared time
-	@exec $(RUN) tests.harness.demo
+	@exec $(RUN) dev.demo
 
 up: $(VENV)/has-airflow ## run Airflow and its UI on dags/, until Ctrl-C
-	@exec $(RUN) tests.harness.up $(ARGS)
+	@exec $(RUN) dev.up $(ARGS)
 
 test: test-quick test-packaging test-live ## all tests, on the newest Airflow
 
@@ -37,15 +39,16 @@ test-compose: $(VENV)/has-test $(VENV)/has-browser $(VENV)/has-postgres chromium
 	LIVE_STACK=compose $(RUN) pytest tests/live $(ARGS)
 
 test-versions: $(VENV)/has-test ## scheduler and report tests on six Airflow versions
-	$(RUN) tests.harness.versions quick $(ARGS)
+	$(RUN) dev.versions quick $(ARGS)
 
 test-live-versions: $(VENV)/has-test chromium ## end-to-end tests on Airflow 2.7.2, 2.11 and the newest
-	$(RUN) tests.harness.versions live $(ARGS)
+	$(RUN) dev.versions live $(ARGS)
 
-lint: $(VENV)/has-lint ## ruff and mypy
+lint: $(VENV)/has-lint ## ruff, mypy and the layers
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	$(VENV)/bin/lint-imports --no-cache
 
 bench: $(VENV)/has-test $(VENV)/has-bench $(VENV)/has-browser $(VENV)/has-postgres chromium servers ## speed and memory, beside other libraries
 	$(RUN) benchmarks $(ARGS)

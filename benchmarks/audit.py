@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from benchmarks.commands import COMMAND, measure
 from benchmarks.estate import Estate
 from benchmarks.timing import header, row
-from tests.harness.servers import postgres
+from dev.servers import postgres
 
 SIZES = (100, 1_000)
 LIMIT_SECONDS = 5

@@ -4,7 +4,7 @@ import random
 import sys
 import time
 
-from tests.harness.local import LocalStack
+from dev.local import LocalStack
 
 WEEK = 7 * 86_400
 DAG_FILE = """
@@ -70,20 +70,19 @@ def _insert_runs():
     """A run for each time of the last week: one in 200 is missing, and as many fail or are late."""
     from airflow import settings
 
-    from airflow_wallclock.compat import database
-    from airflow_wallclock.compat.timetables import Bounds, follows_the_clock
-    from airflow_wallclock.reports.declared import instant
-    from airflow_wallclock.reports.declared_stock import DeclaredTimes
+    from airflow_wallclock.dags.declared import instant
+    from airflow_wallclock.dags.declared_stock import DeclaredTimes
+    from airflow_wallclock.dags.stored import stored_dags
+    from airflow_wallclock.dags.timetables import Bounds, follows_the_clock
+    from airflow_wallclock.db import tables
 
     now, chance, total = int(time.time()), random.Random(0), 0
     declared, long_ago = DeclaredTimes(now - WEEK, now, 100_000), instant(now - 2 * WEEK)
-    with database.reading() as connection:
-        dags = [
-            dag for dag in database.stored_dags(connection) if follows_the_clock(dag.scheduling.timetable)
-        ]
+    with tables.reading() as connection:
+        dags = [dag for dag in stored_dags(connection) if follows_the_clock(dag.scheduling.timetable)]
     with settings.engine.begin() as connection:
-        connection.execute(database.DAG.dag_id.table.update().values(is_paused=False))
-        stored = database.SERIALIZED.dag_id.table
+        connection.execute(tables.DAG.dag_id.table.update().values(is_paused=False))
+        stored = tables.SERIALIZED.dag_id.table
         connection.execute(stored.update().values(created_at=long_ago, last_updated=long_ago))
         for dag in dags:
             rows = []
@@ -106,7 +105,7 @@ def _insert_runs():
                     }
                 ] * (fate != 0)
             if rows:
-                connection.execute(database.RUN.id.table.insert(), rows)
+                connection.execute(tables.RUN.id.table.insert(), rows)
             total += len(rows)
     print(total)
 

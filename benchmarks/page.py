@@ -5,7 +5,7 @@ import time
 
 from benchmarks.estate import Estate
 from benchmarks.timing import header, row
-from tests.harness.browser import chromium, new_page, sign_in
+from dev.browser import chromium, new_page, sign_in
 
 SIZES = (100, 1_000)
 LIMIT_SECONDS = 2

@@ -17,10 +17,10 @@ from zoneinfo import ZoneInfo
 import psutil
 
 from benchmarks.timing import header, row
-from tests.harness.local import SCHEDULER
-from tests.harness.scheduling_stack import SchedulingStack
-from tests.harness.servers import postgres
-from tests.harness.stack import CHECKOUT, now
+from dev.local import SCHEDULER
+from dev.scheduling_stack import SchedulingStack
+from dev.servers import postgres
+from dev.stack import CHECKOUT, now
 
 PROBE = (sys.executable, "-m", "benchmarks.scale_probe")
 ZONES = ("Europe/Berlin", "America/New_York", "Asia/Shanghai", "Asia/Kolkata", "Australia/Sydney", "UTC")

@@ -2,8 +2,8 @@
 
 from airflow.plugins_manager import AirflowPlugin
 
-from airflow_wallclock.compat.handed_down import store_handed_down_windows
 from airflow_wallclock.macros import MACROS
+from airflow_wallclock.macros.handed_down import store_handed_down_windows
 from airflow_wallclock.timetable import WallClockTimetable
 from airflow_wallclock.web import registration
 

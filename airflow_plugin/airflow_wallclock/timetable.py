@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, Any
 
 from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
 
-from airflow_wallclock.compat.records import find_creation, find_row
-from airflow_wallclock.moments import seconds, utc
-from airflow_wallclock.run_ids import scheduled_run_id, second_run_id
+from airflow_wallclock.scheduler.moments import seconds, utc
+from airflow_wallclock.scheduler.records import find_creation, find_row
+from airflow_wallclock.scheduler.run_ids import scheduled_run_id, second_run_id
 
 if TYPE_CHECKING:
     from pendulum import DateTime
@@ -42,6 +42,7 @@ class WallClockTimetable(Timetable):
     """
 
     dag_id: str | None = None  # of the DAG that the policy has fitted to it
+    dates: str | None = None  # as stated; None is "local" too
 
     def __init__(
         self,
@@ -50,11 +51,14 @@ class WallClockTimetable(Timetable):
         timezone: str | tzinfo | None = None,
         missed: str | None = None,
         max_delay: str | timedelta | None = None,
+        dates: str | None = None,
         **arguments: Any,
     ) -> None:
         from airflow_wallclock.schedule import Schedule
-        from airflow_wallclock.schedule.refusals import refuse_windows_that_start_late
+        from airflow_wallclock.schedule.engine.refusals import refuse_windows_that_start_late
+        from airflow_wallclock.schedule.parse.text import read_choice
 
+        self.dates = None if dates is None else read_choice(dates, "dates", ("local", "utc"))
         self._adopt(Schedule(at, timezone=timezone, **arguments), missed, max_delay, {})
         refuse_windows_that_start_late(self.schedule.slots.spec)
 
@@ -92,7 +96,7 @@ class WallClockTimetable(Timetable):
 
     @cached_property
     def summary(self) -> str:
-        from airflow_wallclock.schedule.wording import headline
+        from airflow_wallclock.schedule.explain.sentences import headline
 
         return headline(self.schedule.slots.spec)
 
@@ -107,7 +111,10 @@ class WallClockTimetable(Timetable):
         return str(self.schedule)
 
     def serialize(self) -> dict[str, Any]:
-        return self.schedule.serialize() | self._dispatcher.arguments() | self._of_dag
+        from airflow_wallclock.schedule.spec import NEWEST_VERSION
+
+        stored = self.schedule.serialize() | self._dispatcher.arguments() | self._of_dag
+        return stored | {"version": NEWEST_VERSION, "dates": self.dates} if self.dates else stored
 
     @classmethod
     def deserialize(cls, data: dict[str, Any]) -> WallClockTimetable:
@@ -117,6 +124,7 @@ class WallClockTimetable(Timetable):
             from airflow_wallclock.schedule import Schedule
 
             timetable, schedule = cls.__new__(cls), Schedule.deserialize(data)
+            timetable.dates = data.get("dates")
             timetable._adopt(schedule, data.get("missed"), data.get("max_delay"), data)
             if len(_remembered) >= _MOST_REMEMBERED:
                 _remembered.clear()
@@ -179,11 +187,10 @@ class WallClockTimetable(Timetable):
         return hash(self.schedule)
 
     def __repr__(self) -> str:
-        from airflow_wallclock.schedule.text import as_call
+        from airflow_wallclock.schedule.parse.text import as_call
 
-        return as_call(
-            type(self).__name__, self.schedule.slots.spec.arguments() | self._dispatcher.arguments()
-        )
+        arguments = self.schedule.slots.spec.arguments() | self._dispatcher.arguments()
+        return as_call(type(self).__name__, arguments | {"dates": self.dates} if self.dates else arguments)
 
 
 def wallclock_of(timetable: object) -> WallClockTimetable | None:

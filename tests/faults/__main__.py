@@ -16,14 +16,14 @@ from statistics import median
 from rich.console import Console
 from rich.table import Table
 
+from dev.local import SCHEDULER
+from dev.scheduling_stack import SchedulingStack
+from dev.servers import postgres
+from dev.stack import now
 from tests.faults.fleet import STEPS, TIMETABLES, DagFile
 from tests.faults.journal import history_of, start_journal
 from tests.faults.ledger import FAULTS, Verdict, judge
 from tests.faults.storm import SCHEDULERS, Storm
-from tests.harness.local import SCHEDULER
-from tests.harness.scheduling_stack import SchedulingStack
-from tests.harness.servers import postgres
-from tests.harness.stack import now
 
 OURS = "wallclock"
 STALLED = "Stalled DAGs"

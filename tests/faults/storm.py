@@ -9,8 +9,8 @@ from datetime import datetime, timezone
 from functools import partial
 from random import Random
 
+from dev.scheduling_stack import PROCESSOR
 from tests.faults.fleet import STEPS
-from tests.harness.scheduling_stack import PROCESSOR
 
 SCHEDULERS = ("scheduler", "scheduler-2")
 RUN_ID_IN_USE = re.compile(r"Key \(dag_id, run_id\)=\(([^,]+), scheduled__")

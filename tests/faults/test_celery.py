@@ -1,8 +1,8 @@
 """The macros on a Celery worker, which gets nothing from the scheduler but a message through Redis."""
 
-from tests.harness.local import LocalStack
+from dev.local import LocalStack
+from dev.servers import postgres, redis
 from tests.harness.scheduler_dags import dag_file, moment, wallclock
-from tests.harness.servers import postgres, redis
 from tests.harness.ticking import HEADER
 from tests.harness.watched_run import WatchedRun, activate
 

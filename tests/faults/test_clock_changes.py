@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness.local import LocalStack
+from dev.local import LocalStack
+from dev.stack import now
 from tests.harness.scheduler_dags import dag_file, wallclock
-from tests.harness.stack import now
 from tests.harness.ticking import HEADER, NO_WORK, STEP, scheduled_runs, ticks, wait_for_success_at
 from tests.harness.watched_run import activate
 

@@ -3,10 +3,10 @@
 import time
 from datetime import timedelta
 
+from dev.scheduling_stack import PROCESSOR, SchedulingStack
+from dev.servers import postgres
+from dev.stack import now
 from tests.harness.scheduler_dags import dag_file, wallclock
-from tests.harness.scheduling_stack import PROCESSOR, SchedulingStack
-from tests.harness.servers import postgres
-from tests.harness.stack import now
 from tests.harness.ticking import HEADER, NO_WORK, STEP, tick_after, ticks, wait_for_success_at
 from tests.harness.watched_run import activate
 

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.harness.compose import COMPOSE_FILE, ComposeStack, why_docker_is_unusable
-from tests.harness.local import LocalStack
-from tests.harness.processes import free_port
+from dev.compose import COMPOSE_FILE, ComposeStack, why_docker_is_unusable
+from dev.local import LocalStack
+from dev.processes import free_port
 
 
 @pytest.fixture(scope="session")
@@ -79,7 +79,7 @@ def docker_compose_file():
 
 @pytest.fixture(scope="module")
 def browser():
-    from tests.harness.browser import chromium  # only the page's tests need Playwright
+    from dev.browser import chromium  # only the page's tests need Playwright
 
     with chromium() as browser:
         yield browser

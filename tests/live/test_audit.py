@@ -4,8 +4,8 @@ import json
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
+from dev.stack import now
 from tests.harness.scheduler_dags import dag_file, moment, wallclock
-from tests.harness.stack import now
 from tests.harness.ticking import HEADER, NO_WORK
 
 ZONE = "Asia/Shanghai"

@@ -1,4 +1,4 @@
-from tests.harness.stack import now
+from dev.stack import now
 from tests.harness.ticking import tick_after, ticking_dag, wait_for_success_at
 
 

@@ -3,9 +3,9 @@
 from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
+from dev.stack import now
 from tests.harness.scheduler_dags import EXAMPLES, dag_file, moment, wallclock
 from tests.harness.side_by_side import side_by_side
-from tests.harness.stack import now
 from tests.harness.watched_run import WatchedRun, activate
 
 scenario, as_test = side_by_side()

@@ -3,9 +3,9 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+from dev.stack import now
 from tests.harness.scheduler_dags import dag_file
 from tests.harness.side_by_side import side_by_side
-from tests.harness.stack import now
 from tests.harness.watched_run import WatchedRun, activate
 
 scenario, as_test = side_by_side()

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from tests.harness.stack import now
+from dev.stack import now
 from tests.harness.ticking import STEP, idle_daily_dag, tick_after, ticking_dag, ticks, wait_for_success_at
 
 # A zone where it is now another day than in UTC, so that a UTC date cannot pass for a local one.

@@ -1,6 +1,6 @@
 """Times that pass in a pause never run; times that pass in an outage run once each."""
 
-from tests.harness.stack import now
+from dev.stack import now
 from tests.harness.ticking import (
     STEP,
     idle_daily_dag,

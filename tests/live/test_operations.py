@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 import httpx
 import pytest
 
+from dev.stack import now
 from tests.harness.scheduler_dags import dag_file, moment, wallclock
 from tests.harness.side_by_side import side_by_side
-from tests.harness.stack import now
 from tests.harness.ticking import (
     HEADER,
     NO_WORK,

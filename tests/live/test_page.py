@@ -8,15 +8,15 @@ from urllib.parse import quote, unquote, urlsplit
 
 import pytest
 
-from tests.harness.local import LocalStack
-from tests.harness.processes import ProcessTree, free_port
+from dev.local import LocalStack
+from dev.processes import ProcessTree, free_port
+from dev.stack import CHECKOUT, Login, now
 from tests.harness.scheduler_dags import dag_file, moment, wallclock
-from tests.harness.stack import CHECKOUT, Login, now
 from tests.harness.ticking import HEADER, NO_WORK
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-from tests.harness.browser import new_page, sign_in  # noqa: E402
+from dev.browser import new_page, sign_in  # noqa: E402
 
 DAG_IDS = ("team_a_failing", "team_a_no_runs", "team_a_report", "team_b_secret")
 PATIENCE_MS = 30_000

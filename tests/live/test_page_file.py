@@ -7,13 +7,13 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from airflow_wallclock import Schedule
-from airflow_wallclock.reports.timeline import schedule_timeline
+from airflow_wallclock.reports.timeline.lanes import schedule_timeline
 from airflow_wallclock.web.page import standalone_page
 from tests.harness.scheduler_dags import dag_file, wallclock
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-from tests.harness.browser import new_page  # noqa: E402
+from dev.browser import new_page  # noqa: E402
 
 MARKUP = "</script><img src=x onerror=alert(1)> & {{ 7 * 7 }}"
 DAGS = {

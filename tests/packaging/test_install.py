@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from tests.harness.environments import RELEASES, Environment, find_python, output_of, uv
+from dev.environments import RELEASES, Environment, find_python, output_of, uv
+from dev.stack import CHECKOUT
 from tests.harness.scheduler_dags import dag_file, wallclock
-from tests.harness.stack import CHECKOUT
 
 OLDEST, *_, NEWEST = RELEASES
 

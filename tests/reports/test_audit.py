@@ -14,9 +14,10 @@ from airflow.models.dagrun import DagRun
 from airflow.models.log import Log
 from airflow.utils.session import create_session
 
-from airflow_wallclock.compat import AIRFLOW, database
+from airflow_wallclock.db import tables
 from tests.harness.command import command
 from tests.harness.scheduler_dags import dag_file, moment, wallclock
+from tests.harness.version import AIRFLOW
 
 ZONE = "Asia/Shanghai"
 SIX = wallclock("06:00", timezone=ZONE)
@@ -376,9 +377,9 @@ def test_a_run_of_a_renamed_dag_is_stranded_and_its_file_name_stays_text(schedul
     with create_session() as session:  # the DAG processor's manager does this, a minute later
         gone = {"is_stale": True} if AIRFLOW >= (3,) else {"is_active": False}
         session.execute(
-            sa.update(database.DAG.dag_id.table).where(database.DAG.dag_id == "old_name").values(gone)
+            sa.update(tables.DAG.dag_id.table).where(tables.DAG.dag_id == "old_name").values(gone)
         )
-        session.execute(sa.update(database.DAG.dag_id.table).values(fileloc="[red]\x1b[2J.py"))
+        session.execute(sa.update(tables.DAG.dag_id.table).values(fileloc="[red]\x1b[2J.py"))
     scheduler.set_clock("2026-03-02 08:00")
 
     result = audit("--from", "10m")
@@ -417,7 +418,7 @@ def test_it_only_reads_and_its_queries_do_not_grow_with_the_dags(scheduler, audi
 def test_a_dag_that_cannot_be_audited_hides_no_other(scheduler, audit):
     deploy(scheduler, dag=SIX, seconds=wallclock(every="1s"), lost=wallclock("07:00"))
     with create_session() as session:
-        column, is_lost = database.SERIALIZED.data, database.SERIALIZED.dag_id == "lost"
+        column, is_lost = tables.SERIALIZED.data, tables.SERIALIZED.dag_id == "lost"
         stored = session.scalar(sa.select(column).where(is_lost))
         stored["dag"]["timetable"]["__type"] = "uninstalled.Timetable"
         session.execute(sa.update(column.table).where(is_lost).values(data=stored))

@@ -15,11 +15,11 @@ import time_machine
 from airflow.timetables.base import TimeRestriction
 
 from airflow_wallclock import Calendar, WallClockTimetable
-from airflow_wallclock.compat import AIRFLOW
-from airflow_wallclock.compat.dagfiles import load_dag_files
-from airflow_wallclock.compat.timetables import time_part
+from airflow_wallclock.dags.files import load_dag_files
+from airflow_wallclock.dags.timetables import time_part
 from tests.harness.command import command
 from tests.harness.scheduler_dags import EXAMPLES, dag_file, moment, wallclock
+from tests.harness.version import AIRFLOW
 
 NOW = pendulum.datetime(2026, 3, 2, 11, 2, 17, 250)  # Monday, 12:02 in Berlin
 MORE_IMPORTS = """\

@@ -2,7 +2,8 @@
 
 from airflow.models.serialized_dag import SerializedDagModel
 
-from airflow_wallclock.compat import database
+from airflow_wallclock.dags.stored import stored_dags
+from airflow_wallclock.db import tables
 from tests.harness.scheduler_dags import dag_file, moment
 
 OWN_DATES = f"""
@@ -23,8 +24,8 @@ def test_stored_dags_have_the_timetables_and_bounds_that_airflow_reads(scheduler
     scheduler.deploy("".join(DAGS.values()).replace("from airflow_wallclock", "#"))
     scheduler.pause("cron")
 
-    with database.reading() as connection:
-        dags = database.stored_dags(connection)
+    with tables.reading() as connection:
+        dags = stored_dags(connection)
 
     assert [(dag.dag_id, dag.problem) for dag in dags] == [(dag_id, None) for dag_id in DAGS]
     assert [dag.dag_id for dag in dags if dag.is_paused] == ["cron"]
@@ -45,9 +46,9 @@ def test_active_runs_have_their_times_in_epoch_seconds(scheduler):
     scheduler.run_until("2026-03-02 07:00")
     scheduler.run_until("2026-03-03 07:00", finish=False)
 
-    with database.reading() as connection:
-        (run,) = database.active_runs(connection)
-        assert database.active_runs(connection, ["another"]) == []
+    with tables.reading() as connection:
+        (run,) = tables.active_runs(connection)
+        assert tables.active_runs(connection, ["another"]) == []
 
     six = scheduler.instant("2026-03-03 06:00").timestamp()
     assert (run.dag_id, run.kind, run.state) == ("trigger", "scheduled", "running")

@@ -10,9 +10,9 @@ from airflow.timetables.trigger import CronTriggerTimetable
 from dateutil.relativedelta import relativedelta
 
 from airflow_wallclock import WallClockTimetable
-from airflow_wallclock.compat.timetables import Bounds, runs_from
-from airflow_wallclock.reports.declared import TooManyTimes
-from airflow_wallclock.reports.declared_stock import DeclaredTimes, within
+from airflow_wallclock.dags.declared import TooManyTimes
+from airflow_wallclock.dags.declared_stock import DeclaredTimes, within
+from airflow_wallclock.dags.timetables import Bounds, runs_from
 
 HOUR = timedelta(hours=1)
 # Both directions of a change, one at midnight, one of half an hour, and rules newer than pendulum 2's.

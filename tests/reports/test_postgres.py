@@ -7,11 +7,12 @@ import sqlalchemy as sa
 from airflow import settings
 from airflow.models.base import Base
 
-from airflow_wallclock.compat import AIRFLOW, database
-from airflow_wallclock.reports.timeline_stored import past_runs, stored_timeline
+from airflow_wallclock.db import tables
+from airflow_wallclock.reports.timeline.stored import past_runs, stored_timeline
+from dev.servers import postgres
 from tests.harness.command import command
 from tests.harness.scheduler_dags import dag_file, wallclock
-from tests.harness.servers import postgres
+from tests.harness.version import AIRFLOW
 
 TABLES = ("dag", "dag_run", "serialized_dag", "log", "import_error", "job")
 
@@ -65,5 +66,5 @@ def test_audit_and_the_timeline_agree_with_sqlite(postgres_engine, scheduler, ca
     assert reports() == on_sqlite
     reasons = {hole["reason"] for hole in on_sqlite[0]["dags"][0]["holes"]}
     assert reasons == {"before the DAG existed", "before this schedule", "missed", "paused"}
-    with pytest.raises(database.DatabaseError, match="read-only"), database.reading() as connection:
+    with pytest.raises(tables.DatabaseError, match="read-only"), tables.reading() as connection:
         connection.execute(sa.text("DELETE FROM dag_run"))

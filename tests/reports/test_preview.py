@@ -132,7 +132,7 @@ def test_the_timetables_own_arguments_change_no_time(preview):
 
 
 def test_too_many_runs_are_refused(preview, monkeypatch):
-    monkeypatch.setattr("airflow_wallclock.reports.preview.MOST_RUNS", 100)
+    monkeypatch.setattr("airflow_wallclock.reports.preview.schedules.MOST_RUNS", 100)
     preview("--every 1s --timezone UTC --from 2027-01-01 --until 2028-01-01").assert_refused("100 runs")
 
 

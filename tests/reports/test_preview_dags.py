@@ -4,9 +4,9 @@ import pytest
 import time_machine
 from icalendar import Calendar
 
-from airflow_wallclock.compat import AIRFLOW
 from tests.harness.command import command
 from tests.harness.scheduler_dags import EXAMPLES, dag_file, moment, wallclock
+from tests.harness.version import AIRFLOW
 
 
 @pytest.fixture

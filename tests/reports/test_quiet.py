@@ -9,9 +9,9 @@ from airflow import settings
 
 from airflow_wallclock.cli import main
 from airflow_wallclock.cli import quiet as command
-from airflow_wallclock.compat import AIRFLOW
-from airflow_wallclock.compat.database import DAG
+from airflow_wallclock.db.tables import DAG
 from tests.harness.scheduler_dags import dag_file, moment, wallclock
+from tests.harness.version import AIRFLOW
 
 SCHEDULES_AT_NOON = [
     wallclock("12:00", timezone="UTC", covers="previous day"),

@@ -7,11 +7,11 @@ import sys
 
 import pytest
 
-from airflow_wallclock.compat import AIRFLOW
 from airflow_wallclock.plugin import WallClockPlugin
-from airflow_wallclock.reports.timeline import series
-from airflow_wallclock.reports.timeline_stored import past_runs, stored_timeline
+from airflow_wallclock.reports.timeline.lanes import series
+from airflow_wallclock.reports.timeline.stored import past_runs, stored_timeline
 from tests.harness.scheduler_dags import dag_file, moment, wallclock
+from tests.harness.version import AIRFLOW
 
 HOUR, DAY = 3600, 86_400
 

@@ -109,5 +109,5 @@ def test_no_run_is_lost_where_one_day_ends_on_the_next_days_first_run(hours):
     for start in range(1_800_000_000, 1_800_000_000 + 4 * 86_400, 3600):
         schedule = Schedule(every=f"{hours}h", between=("00:00", "24:00"), on="mon-thu", timezone="UTC")
         for most in (8, -8, 32, -32):
-            found = schedule.slots.timeline.between(start, start + 30 * 86_400, most)
+            found = schedule.slots.instants.between(start, start + 30 * 86_400, most)
             assert len(set(found)) == abs(most)  # fewer would say that the range holds no more

@@ -45,9 +45,9 @@ def test_every_process_writes_the_same_text(seed):
 
 def test_a_newer_version_is_refused_with_the_remedy():
     with pytest.raises(
-        ScheduleError, match=r"format version 2, .* reads version 1\. Install the same, newest"
+        ScheduleError, match=r"format version 3, .* reads versions up to 2\. Install the same, newest"
     ):
-        Schedule.deserialize({"version": 2, "timezone": "UTC", "moon": "full"})
+        Schedule.deserialize({"version": 3, "timezone": "UTC", "moon": "full"})
 
 
 @pytest.mark.parametrize("newer", [{"timezone": "Europe/Atlantis"}, {"calendar": "ZZ"}])

@@ -12,7 +12,7 @@ from airflow_wallclock.compat.operators import (
     AirflowFailException,
     AirflowRescheduleException,
 )
-from airflow_wallclock.run_dates import RunDates
+from airflow_wallclock.macros.run_dates import RunDates
 from tests.harness.scheduler_dags import EXAMPLES, dag_file, moment, wallclock
 
 HEADER = "from airflow_wallclock import WallClockTimetable, not_before"

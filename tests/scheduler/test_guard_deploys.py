@@ -9,8 +9,9 @@ from unittest import mock
 import pytest
 
 from airflow_wallclock import guard_deploys
-from airflow_wallclock.compat.operators import AirflowFailException, BaseOperator, run_first
+from airflow_wallclock.compat.operators import AirflowFailException, BaseOperator
 from airflow_wallclock.deploys import guard, record
+from airflow_wallclock.deploys.pre_execute import run_first
 from airflow_wallclock.deploys.record import END, START
 from tests.harness.scheduler import AIRFLOW
 from tests.harness.scheduler_dags import dag_file, moment, wallclock

@@ -10,7 +10,7 @@ from airflow_wallclock import register
 from airflow_wallclock.compat.operators import DAG
 from tests.harness.scheduler_dags import dag_file, moment, wallclock
 
-EXTENSION = "airflow_wallclock.macro_syntax.WallClockMacros"
+EXTENSION = "airflow_wallclock.macros.syntax.WallClockMacros"
 
 
 def warnings_about(scheduler, schedule, command="true", **dag):

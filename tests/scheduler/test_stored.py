@@ -8,7 +8,7 @@ import pytest
 from airflow.timetables.base import TimeRestriction
 
 from airflow_wallclock import ScheduleError, WallClockTimetable
-from airflow_wallclock.run_ids import declared_time
+from airflow_wallclock.scheduler.run_ids import declared_time
 from tests.harness.scheduler_dags import dag_file, moment, wallclock
 
 STORED = """
@@ -32,8 +32,8 @@ def test_a_version_1_timetable_opens_whole():
 
 
 def test_a_newer_version_is_refused_by_name():
-    with pytest.raises(ScheduleError, match=r"version 2.*newest release"):
-        WallClockTimetable.deserialize({**json.loads(STORED), "version": 2})
+    with pytest.raises(ScheduleError, match=r"version 3.*newest release"):
+        WallClockTimetable.deserialize({**json.loads(STORED), "version": 3})
 
 
 def test_the_class_path():

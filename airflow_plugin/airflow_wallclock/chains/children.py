@@ -9,16 +9,16 @@ from datetime import datetime, timezone
 from itertools import pairwise
 from typing import Any
 
-from airflow_wallclock.compat.child_runs import ChildRun, NoSuchDagError, child_run
-from airflow_wallclock.compat.handed_down import RUN_ID_PREFIX
+from airflow_wallclock.chains.child_runs import ChildRun, NoSuchDagError, child_run
 from airflow_wallclock.compat.operators import (
     SHORTEST_RESCHEDULE,
     AirflowException,
     AirflowFailException,
     BaseSensorOperator,
 )
-from airflow_wallclock.compat.worker import waiting_since
-from airflow_wallclock.run_dates import RunDates
+from airflow_wallclock.db.from_task import waiting_since
+from airflow_wallclock.macros.handed_down import RUN_ID_PREFIX
+from airflow_wallclock.macros.run_dates import RunDates
 
 LONGEST_PAUSE = 60  # seconds between two looks at a child
 SECONDS_TO_START = 30  # many passes of a scheduler that is known to be alive, since it ran this task

@@ -8,11 +8,11 @@ from airflow_wallclock.compat.operators import (
     AirflowRescheduleException,
     BaseSensorOperator,
 )
-from airflow_wallclock.run_dates import RunDates
+from airflow_wallclock.macros.run_dates import RunDates
 from airflow_wallclock.schedule import Schedule
 from airflow_wallclock.schedule.clock import Clock, clock_for
-from airflow_wallclock.schedule.dates import read_time, time_text
 from airflow_wallclock.schedule.days import DAY
+from airflow_wallclock.schedule.parse.dates import read_time, time_text
 
 
 def not_before(at: str | time, **arguments: Any) -> Any:
@@ -57,7 +57,7 @@ def _release(clock: Clock, schedule: Schedule | None, declared: int, seconds: in
 def _wall_as_written(clock: Clock, schedule: Schedule | None, declared: int) -> int:
     """A 02:30 run that a clock change moved to 03:30 must not take 03:00 for tomorrow's."""
     if schedule:
-        walls = [wall for wall, _, _ in schedule.slots.timeline.origins(declared)]
+        walls = [wall for wall, _, _ in schedule.slots.instants.origins(declared)]
         return min(walls, default=clock.wall(declared))
     # A stock timetable does not say what it moved, so any run that it may have moved counts as such.
     for at, before, after in clock.changes(declared - DAY, declared + 1):

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta, timezone
 from functools import partial
 from typing import Any
 
-from airflow_wallclock.moments import utc
-from airflow_wallclock.run_dates import RunDates
+from airflow_wallclock.macros.run_dates import RunDates
 from airflow_wallclock.schedule import Schedule, ScheduleError
+from airflow_wallclock.scheduler.moments import utc
 from airflow_wallclock.timetable import wallclock_of
 
 

@@ -18,12 +18,12 @@ from typing import TYPE_CHECKING, Any
 
 from airflow_wallclock.cli.output import FINDINGS, FINE, UsageError, print_json, progress, working
 from airflow_wallclock.reports.wording import moment
-from airflow_wallclock.schedule.dates import read_datetime
-from airflow_wallclock.schedule.durations import read_seconds
 from airflow_wallclock.schedule.errors import ScheduleError
+from airflow_wallclock.schedule.parse.dates import read_datetime
+from airflow_wallclock.schedule.parse.durations import read_seconds
 
 if TYPE_CHECKING:
-    from airflow_wallclock.reports.audit import DagAudit, Hole
+    from airflow_wallclock.reports.audit.report import DagAudit, Hole
 
 EXAMPLES = """\
 airflow-wallclock audit
@@ -74,7 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
     limit = None if arguments.max_lateness is None else read_seconds(arguments.max_lateness, "--max-lateness")
 
     with working("Loading Airflow"):
-        from airflow_wallclock.reports.audit import audit  # slow, so not for --help or bad arguments
+        from airflow_wallclock.reports.audit.report import audit  # slow, so not for --help or bad arguments
 
     report = audit(
         start,
@@ -136,7 +136,7 @@ def _read_time(text: str, name: str, now: datetime) -> datetime:
 
 
 def _dag_json(dag: DagAudit) -> dict[str, Any]:
-    from airflow_wallclock.reports.audit_excuses import DROPS, FAULTS
+    from airflow_wallclock.reports.audit.excuses import DROPS, FAULTS
 
     def local(at: float) -> datetime:
         return datetime.fromtimestamp(at, dag.zone)

@@ -6,11 +6,11 @@ from datetime import timezone
 from rich.text import Text
 
 from airflow_wallclock.cli.output import console, plain
-from airflow_wallclock.reports.audit import Audit, DagAudit, Hole, Stranded
-from airflow_wallclock.reports.audit_excuses import DROPS, FAULTS
-from airflow_wallclock.reports.declared import instant
+from airflow_wallclock.dags.declared import instant
+from airflow_wallclock.reports.audit.excuses import DROPS, FAULTS
+from airflow_wallclock.reports.audit.report import Audit, DagAudit, Hole, Stranded
 from airflow_wallclock.reports.wording import moment
-from airflow_wallclock.schedule.durations import short_duration
+from airflow_wallclock.schedule.parse.durations import short_duration
 
 MOST_HOLES = 20  # of one DAG
 _HEADINGS = ("DAG", "Declared", "Ran", "Missed", "Excused", "Median late", "Worst late")

@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
     ignores = [Ignore.read(text) for text in _split(arguments.ignore)]
     ignores += [Ignore(pattern, None) for pattern in _split(arguments.ignore_dag)]
 
-    from airflow_wallclock.compat.dagfiles import load_dag_files
+    from airflow_wallclock.dags.files import load_dag_files
     from airflow_wallclock.reports.check.run import check_files
 
     gc.freeze()  # or each collection goes through all of Airflow again

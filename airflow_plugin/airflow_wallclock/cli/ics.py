@@ -7,7 +7,7 @@ from uuid import NAMESPACE_URL, uuid5
 from icalendar import Calendar, Event  # type: ignore[import-untyped]
 
 from airflow_wallclock.cli.output import plain
-from airflow_wallclock.reports.preview import Preview, PreviewRun
+from airflow_wallclock.reports.preview.schedules import Preview, PreviewRun
 from airflow_wallclock.reports.wording import moment
 
 

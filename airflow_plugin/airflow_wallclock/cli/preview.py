@@ -20,7 +20,7 @@ from airflow_wallclock.cli.output import (
     print_note,
     progress,
 )
-from airflow_wallclock.reports.preview import (
+from airflow_wallclock.reports.preview.schedules import (
     MOST_RUNS,
     Preview,
     PreviewRun,
@@ -29,9 +29,9 @@ from airflow_wallclock.reports.preview import (
     preview_schedule,
 )
 from airflow_wallclock.schedule import Schedule
-from airflow_wallclock.schedule.dates import read_datetime
 from airflow_wallclock.schedule.due import Dispatcher
-from airflow_wallclock.schedule.refusals import refuse_windows_that_start_late
+from airflow_wallclock.schedule.engine.refusals import refuse_windows_that_start_late
+from airflow_wallclock.schedule.parse.dates import read_datetime
 
 EXAMPLES = """
 airflow-wallclock preview --at 06:00 --timezone Asia/Shanghai --covers "previous day"
@@ -180,7 +180,7 @@ def _refuse_conflicts(arguments: argparse.Namespace, flags: dict[str, Any]) -> N
 
 
 def _load(paths: list[Path], patterns: list[str] | None, failures: list[str]) -> list[Any]:
-    from airflow_wallclock.compat.dagfiles import load_dag_files
+    from airflow_wallclock.dags.files import load_dag_files
 
     files = list(load_dag_files(paths, partial(progress, description="Loading DAG files")))
     failures += [f"{file.path} fails to import: {file.error}" for file in files if file.error]
@@ -194,7 +194,7 @@ def _load(paths: list[Path], patterns: list[str] | None, failures: list[str]) ->
 
 
 def _preview_dags(dags: list[Any], span: Span, failures: list[str]) -> list[Preview]:
-    from airflow_wallclock.reports.preview_dags import preview_dag
+    from airflow_wallclock.reports.preview.dags import preview_dag
 
     previews = []
     for dag in progress(dags, "Asking timetables"):
@@ -221,10 +221,10 @@ def _page(source: Schedule | list[Any], start: datetime, end: datetime) -> str:
     from airflow_wallclock.web.page import standalone_page
 
     if isinstance(source, Schedule):
-        from airflow_wallclock.reports.timeline import schedule_timeline
+        from airflow_wallclock.reports.timeline.lanes import schedule_timeline
 
         return standalone_page(schedule_timeline(source, start, end))
-    from airflow_wallclock.reports.timeline_dags import dags_timeline
+    from airflow_wallclock.reports.timeline.dags import dags_timeline
 
     return standalone_page(dags_timeline(source, start, end))
 

@@ -5,9 +5,10 @@ from datetime import datetime, timezone
 from itertools import groupby
 
 from airflow_wallclock.cli.output import say
-from airflow_wallclock.reports.preview import Preview, PreviewRun, Window
+from airflow_wallclock.reports.preview.schedules import Preview, PreviewRun
 from airflow_wallclock.reports.wording import moment, time_of_day
-from airflow_wallclock.schedule.reasons import Absence
+from airflow_wallclock.schedule.explain.reasons import Absence
+from airflow_wallclock.schedule.runs import DataWindow
 
 
 def print_preview(preview: Preview) -> None:
@@ -59,7 +60,7 @@ def _absences(absences: Iterable[Absence]) -> Iterator[str]:
         yield f"no run {f'from {first} to {others[-1]}' if others else f'on {first}'}: {reason}"
 
 
-def _window(window: Window) -> str:
+def _window(window: DataWindow) -> str:
     start, end = window
     if start.utcoffset() != end.utcoffset():
         return f"{_wall(start)} {start:%Z} to {_wall(end)} {end:%Z}"

@@ -11,7 +11,7 @@ from datetime import datetime, timedelta, timezone
 from typing import TYPE_CHECKING
 
 from airflow_wallclock.cli.output import FINDINGS, FINE, UsageError, console, plain, print_json, print_note
-from airflow_wallclock.schedule.durations import read_seconds, short_duration
+from airflow_wallclock.schedule.parse.durations import read_seconds, short_duration
 
 if TYPE_CHECKING:
     from airflow_wallclock.reports.quiet import Obstacle, Quiet

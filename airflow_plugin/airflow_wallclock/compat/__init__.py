@@ -1,10 +1,25 @@
-"""The only package that knows Airflow's versions or touches its database."""
+"""What differs between Airflow's versions, as named flags. No other package compares versions."""
 
 import re
 
 import airflow
 
-AIRFLOW = tuple(map(int, re.findall(r"\d+", airflow.__version__)[:3]))
+_AIRFLOW = tuple(map(int, re.findall(r"\d+", airflow.__version__)[:3]))
 
-STOCK_IDS_NAME_LOGICAL_DATE = AIRFLOW < (3, 2)
-PLUGINS_GET_LOGIN_COOKIE = AIRFLOW >= (3, 1, 1)
+SURVIVES_RUN_ID_ERRORS = _AIRFLOW >= (2, 7, 3)  # before, an error in `generate_run_id` ends the scheduler
+COUNTS_CLEARS = _AIRFLOW >= (2, 8)
+
+HAS_TASK_SDK = _AIRFLOW >= (3,)  # tasks go through an API, and cannot reach the database
+HAS_SCHEMA_3 = _AIRFLOW >= (3,)  # `logical_date`, `run_after`, `is_stale`; no sub-DAGs
+KEEPS_EARLIER_VERSIONS = _AIRFLOW >= (3,)  # of a stored DAG
+SCHEDULER_RUNS_BACKFILLS = _AIRFLOW >= (3,)  # Airflow 2's command runs the tasks itself
+STORES_DEFAULT_CATCHUP = _AIRFLOW >= (3,)
+HAS_NEIGHBOURING_DATES = _AIRFLOW < (3,)  # `prev_ds` and its kin
+SUPERVISOR_HAS_SEND = _AIRFLOW >= (3, 0, 3)
+
+PLUGINS_GET_LOGIN_COOKIE = _AIRFLOW >= (3, 1, 1)
+
+STOCK_IDS_NAME_LOGICAL_DATE = _AIRFLOW < (3, 2)
+NEXT_RUN_FOLLOWS_A_RUN = _AIRFLOW >= (3, 2)  # `calculate_dagrun_date_fields` takes a run, not an interval
+TASKS_CAN_ASK_FOR_DAGS = _AIRFLOW >= (3, 2)
+SDK_IS_SPLIT_FROM_CORE = _AIRFLOW >= (3, 2)  # it has its own timetables, and modules moved

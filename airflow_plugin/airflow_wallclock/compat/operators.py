@@ -1,19 +1,16 @@
-"""Airflow's base operators and their exceptions, and a way to act just before a task does."""
+"""Airflow's base operators and their exceptions, wherever this version keeps them."""
 
-import inspect
-from collections.abc import Callable
-from functools import partial
 from importlib import import_module
 from typing import Any
 
-from airflow_wallclock.compat import AIRFLOW
+from airflow_wallclock.compat import HAS_TASK_SDK, moved
 
-_exceptions = import_module("airflow.sdk.exceptions" if AIRFLOW >= (3, 2) else "airflow.exceptions")
+_exceptions = import_module(moved.EXCEPTIONS)
 
-DAG: Any = import_module("airflow.sdk" if AIRFLOW >= (3,) else "airflow.models.dag").DAG
-BaseOperator: Any = import_module("airflow.sdk" if AIRFLOW >= (3,) else "airflow.models").BaseOperator
+DAG: Any = import_module("airflow.sdk" if HAS_TASK_SDK else "airflow.models.dag").DAG
+BaseOperator: Any = import_module("airflow.sdk" if HAS_TASK_SDK else "airflow.models").BaseOperator
 BaseSensorOperator: Any = import_module(
-    "airflow.sdk" if AIRFLOW >= (3,) else "airflow.sensors.base"
+    "airflow.sdk" if HAS_TASK_SDK else "airflow.sensors.base"
 ).BaseSensorOperator
 AirflowException: type[Exception] = _exceptions.AirflowException
 AirflowFailException: type[Exception] = _exceptions.AirflowFailException  # fails a task without retries
@@ -21,46 +18,8 @@ AirflowRescheduleException: type[Exception] = _exceptions.AirflowRescheduleExcep
 
 # Airflow 3 fails a sensor that comes due again before its executor has reported the last look as ended,
 # which can take five seconds on an idle machine.
-SHORTEST_RESCHEDULE = 15 if AIRFLOW >= (3,) else 5
-
-Hook = Callable[[Any], None]
+SHORTEST_RESCHEDULE = 15 if HAS_TASK_SDK else 5
 
 
 def fails_fast(dag: Any) -> bool:
-    return bool(dag.fail_fast if AIRFLOW >= (3,) else dag.fail_stop)
-
-
-def run_first(task: Any, hook: Hook) -> Any:
-    """Have `hook(context)` run before the task's own `pre_execute`, however that is given.
-
-    It uses no closures, so that the task can still be pickled.
-    """
-    if hasattr(task, "unmap") and not isinstance(task, BaseOperator):
-        # Not through `partial_kwargs`: they are stored with the DAG, and `expand` can override them.
-        task.unmap = partial(_unmap, task, hook)
-    elif AIRFLOW >= (3,):
-        own = task._pre_execute_hook  # which may yield asset metadata
-        in_turn = _iterate_in_turn if inspect.isgeneratorfunction(own) else _call_in_turn
-        task._pre_execute_hook = partial(in_turn, hook, own)
-    else:
-        # A subclass's own method would hide `_pre_execute_hook`.
-        task.pre_execute = partial(_call_in_turn, hook, _class_pre_execute)
-    return task
-
-
-def _unmap(task: Any, hook: Hook, /, *arguments: Any, **named: Any) -> Any:
-    return run_first(type(task).unmap(task, *arguments, **named), hook)
-
-
-def _class_pre_execute(context: Any) -> None:
-    task = context["ti"].task  # what executes is a copy of the DAG's task
-    type(task).pre_execute(task, context)
-
-
-def _call_in_turn(first: Hook, second: Callable[[Any], Any] | None, context: Any) -> Any:
-    first(context)
-    return second(context) if second else None
-
-
-def _iterate_in_turn(first: Hook, second: Callable[[Any], Any], context: Any) -> Any:
-    return (yield from _call_in_turn(first, second, context))
+    return bool(dag.fail_fast if HAS_TASK_SDK else dag.fail_stop)

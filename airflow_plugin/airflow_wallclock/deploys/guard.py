@@ -2,7 +2,8 @@
 
 from typing import Any, TypeVar
 
-from airflow_wallclock.compat.operators import DAG, BaseOperator, fails_fast, run_first
+from airflow_wallclock.compat.operators import DAG, BaseOperator, fails_fast
+from airflow_wallclock.deploys.pre_execute import run_first
 from airflow_wallclock.deploys.record import END, START, CodeRecord
 
 Dag = TypeVar("Dag")

@@ -7,7 +7,7 @@ from typing import Any
 from airflow.utils.file import open_maybe_zipped
 
 from airflow_wallclock.compat.operators import AirflowFailException
-from airflow_wallclock.compat.worker import read_xcom, task_states, write_xcom
+from airflow_wallclock.db.from_task import read_xcom, task_states, write_xcom
 
 START, END = "deploy_guard_start", "deploy_guard_end"
 

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
 
-from airflow_wallclock.compat.activity import DagActivity, read_activity
-from airflow_wallclock.compat.database import StoredRun
-from airflow_wallclock.reports.declared import instant
+from airflow_wallclock.dags.declared import instant
+from airflow_wallclock.db.activity import DagActivity, read_activity
+from airflow_wallclock.db.tables import StoredRun
 from airflow_wallclock.reports.wording import refuse_unknown_dags
 
 

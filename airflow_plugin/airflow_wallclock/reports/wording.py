@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from datetime import datetime, tzinfo
 
-from airflow_wallclock.reports.declared import instant
+from airflow_wallclock.dags.declared import instant
 from airflow_wallclock.schedule.clock import Change
 from airflow_wallclock.schedule.errors import did_you_mean
 

@@ -2,11 +2,11 @@
 
 from typing import Protocol
 
-from airflow_wallclock.schedule.covers import SINCE_LAST_RUN, Periods
-from airflow_wallclock.schedule.durations import read_seconds, short_duration
+from airflow_wallclock.schedule.engine.slots import Slot, Slots
 from airflow_wallclock.schedule.errors import bad
-from airflow_wallclock.schedule.slots import Slot, Slots
-from airflow_wallclock.schedule.text import read_choice
+from airflow_wallclock.schedule.parse.covers import SINCE_LAST_RUN, Periods
+from airflow_wallclock.schedule.parse.durations import read_seconds, short_duration
+from airflow_wallclock.schedule.parse.text import read_choice
 
 MISSED = ("all", "latest")
 MOST_LATE_RUNS = 1_000
@@ -136,7 +136,7 @@ class Dispatcher:
                 return slot
         else:
             slot = slots.first_ending_after(end)
-            previous = slots.timeline.before(slot.at) if slot else None
+            previous = slots.instants.before(slot.at) if slot else None
             if previous is not None and slots.window(previous) == (start // 1, end):
                 return slot
         # The last run came from another schedule, and its window does not tell when it ran.
@@ -189,7 +189,7 @@ class Dispatcher:
             newest = slots.last_starting_by(latest)
         if newest is None or newest.at <= slot.at:
             return slot
-        at = slots.timeline.between(slot.at, newest.at + 1, -count)[0]
+        at = slots.instants.between(slot.at, newest.at + 1, -count)[0]
         return slots.at_or_after(at) or slot
 
     def _first_waiting(self, start: float, end: float) -> int | None:

@@ -5,7 +5,9 @@ from datetime import datetime
 from functools import total_ordering
 from itertools import repeat
 
-from airflow_wallclock.schedule.slots import Slots
+from airflow_wallclock.schedule.engine.slots import Slots
+
+DataWindow = tuple[datetime, datetime]  # end excluded
 
 
 @total_ordering
@@ -26,7 +28,7 @@ class Run:
         return self._slots.clock.local(self._instant + delay) if delay else self.at
 
     @property
-    def window(self) -> tuple[datetime, datetime] | None:
+    def window(self) -> DataWindow | None:
         """The data that it covers, end excluded."""
         if self._slots.spec.covers is None:
             return None
@@ -36,7 +38,7 @@ class Run:
     @property
     def moved(self) -> tuple[str, ...]:
         """In English, whatever a holiday or a clock change did to it."""
-        from airflow_wallclock.schedule.reasons import why_moved
+        from airflow_wallclock.schedule.explain.reasons import why_moved
 
         return why_moved(self._slots, self._instant)
 

@@ -6,17 +6,17 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from airflow_wallclock.schedule.arguments import read_arguments
-from airflow_wallclock.schedule.calendars import Calendar, CalendarLike, Dates
+from airflow_wallclock.schedule.calendars.calendar import Calendar, CalendarLike, Dates
+from airflow_wallclock.schedule.engine.refusals import refuse_colliding_windows, refuse_if_it_never_fires
+from airflow_wallclock.schedule.engine.slots import Slots, slots_of
 from airflow_wallclock.schedule.errors import ScheduleError, show
-from airflow_wallclock.schedule.refusals import refuse_colliding_windows, refuse_if_it_never_fires
+from airflow_wallclock.schedule.parse.text import as_call
 from airflow_wallclock.schedule.runs import Run, runs_at
-from airflow_wallclock.schedule.slots import Slots, slots_of
 from airflow_wallclock.schedule.spec import VERSION, load_spec
-from airflow_wallclock.schedule.text import as_call
+from airflow_wallclock.schedule.spec.arguments import read_arguments
 
 if TYPE_CHECKING:
-    from airflow_wallclock.schedule.reasons import Absence
+    from airflow_wallclock.schedule.explain.reasons import Absence
 
 Times: TypeAlias = str | time | Iterable[str | time]
 At: TypeAlias = Times | Mapping[str, Times]
@@ -71,15 +71,15 @@ class Schedule:
 
     def after(self, instant: datetime) -> Iterator[Run]:
         """The runs declared strictly after an aware datetime, nearest first."""
-        return self._runs(self.slots.timeline.batches_after(_seconds(instant)))
+        return self._runs(self.slots.instants.batches_after(_seconds(instant)))
 
     def before(self, instant: datetime) -> Iterator[Run]:
         """The runs declared strictly before an aware datetime, nearest first."""
-        return self._runs(self.slots.timeline.batches_before(_seconds(instant)))
+        return self._runs(self.slots.instants.batches_before(_seconds(instant)))
 
     def absent(self, start: datetime, end: datetime) -> Iterator["Absence"]:
         """The days from `start` to `end` on which a holiday, `skip` or a clock change took runs away."""
-        from airflow_wallclock.schedule.reasons import absences
+        from airflow_wallclock.schedule.explain.reasons import absences
 
         return iter(absences(self.slots, int(_seconds(start)), int(_seconds(end))))
 
@@ -102,7 +102,7 @@ class Schedule:
         return hash(self.slots.spec)
 
     def __str__(self) -> str:
-        from airflow_wallclock.schedule.wording import sentence
+        from airflow_wallclock.schedule.explain.sentences import sentence
 
         return sentence(self.slots.spec)
 

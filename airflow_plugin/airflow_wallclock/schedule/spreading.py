@@ -3,8 +3,8 @@
 from datetime import timedelta
 from hashlib import sha256
 
-from airflow_wallclock.schedule.durations import read_seconds
 from airflow_wallclock.schedule.errors import bad
+from airflow_wallclock.schedule.parse.durations import read_seconds
 
 
 def spread(key: str, within: str | timedelta) -> timedelta:

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from fastapi import Depends, FastAPI, HTTPException, Query
 from fastapi.responses import HTMLResponse, JSONResponse
 
-from airflow_wallclock.compat.access import readable_dags, signed_in_user, with_readable_runs
-from airflow_wallclock.reports.timeline_stored import past_runs, stored_timeline
+from airflow_wallclock.reports.timeline.stored import past_runs, stored_timeline
 from airflow_wallclock.schedule.days import DAY
+from airflow_wallclock.web.access import readable_dags, signed_in_user, with_readable_runs
 from airflow_wallclock.web.page import served_page
 
 LONGEST_RANGE_DAYS = 32

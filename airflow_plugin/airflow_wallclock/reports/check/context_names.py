@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Iterator
 from typing import Any
 
-from airflow_wallclock.templates import names_used
+from airflow_wallclock.dags.templates import names_used
 
 
 def names_read(dag: Any) -> set[str]:

@@ -6,11 +6,11 @@ from datetime import date, datetime, timedelta, timezone
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
-from airflow_wallclock.compat import timetables
-from airflow_wallclock.reports.declared import instant
+from airflow_wallclock.dags import timetables
+from airflow_wallclock.dags.declared import instant
 from airflow_wallclock.schedule import Schedule, ScheduleError
 from airflow_wallclock.schedule.clock import Change
-from airflow_wallclock.schedule.cron import Cron, read_cron
+from airflow_wallclock.schedule.parse.cron import Cron, read_cron
 
 _OPEN_STEP = re.compile(r"(?:\*|(\d+)(?:-(?:59|23))?)/(\d+)")
 _FIELDS = (("minute", 0, 59), ("hour", 0, 23), ("day", 1, 31), ("month", 1, 12), ("day", 0, 6))

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
-from airflow_wallclock.compat import timetables
-from airflow_wallclock.compat.timetables import Bounds, Delta, PlannedRun, StockForm
+from airflow_wallclock.dags import timetables
+from airflow_wallclock.dags.timetables import Bounds, Delta, PlannedRun, StockForm
 from airflow_wallclock.reports.check.crons import Clash, spelled_out
 from airflow_wallclock.schedule import Schedule, ScheduleError
 from airflow_wallclock.schedule.clock import clock_for
-from airflow_wallclock.schedule.cron import Cron, read_cron
-from airflow_wallclock.schedule.dates import seconds_of, time_text
 from airflow_wallclock.schedule.days import DAY
-from airflow_wallclock.schedule.durations import short_duration
-from airflow_wallclock.schedule.zones import name_of
+from airflow_wallclock.schedule.parse.cron import Cron, read_cron
+from airflow_wallclock.schedule.parse.dates import seconds_of, time_text
+from airflow_wallclock.schedule.parse.durations import short_duration
+from airflow_wallclock.schedule.parse.zones import name_of
 
 # Airflow takes these abbreviations and a Schedule does not. In the tz database, each links to this zone.
 _SAME_CLOCK = {

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from datetime import datetime, timedelta, timezone
 from itertools import islice
 
-from airflow_wallclock.compat import timetables
-from airflow_wallclock.compat.timetables import Bounds, PlannedRun
+from airflow_wallclock.dags import timetables
+from airflow_wallclock.dags.declared import instant
+from airflow_wallclock.dags.timetables import Bounds, PlannedRun
 from airflow_wallclock.reports.check import crons
 from airflow_wallclock.reports.check.findings import Problem
 from airflow_wallclock.reports.check.subject import Subject
-from airflow_wallclock.reports.declared import instant
 from airflow_wallclock.reports.wording import clock_change, time_of_day
 
 _DAY = timedelta(days=1)
@@ -50,7 +50,7 @@ def _drift_at_clock_change(subject: Subject) -> str | None:
         last = timetables.planned(next(subject.schedule.before(instant(change.at))))
         asked = timetables.next_run(subject.timetable, Bounds(), last)
         meant = next(subject.schedule.after(last.at))
-        if asked and asked.at != timetables.utc(meant.at):
+        if asked and asked.at != timetables.plain_utc(meant.at):
             return (
                 f"Its time of day moves: {clock_change(change)}, and it runs at"
                 f" {subject.when(asked.at)} instead of {time_of_day(meant.at)}."

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timezone
 
-from airflow_wallclock.compat import timetables
-from airflow_wallclock.compat.dagfiles import DagFile
+from airflow_wallclock.dags import timetables
+from airflow_wallclock.dags.files import DagFile
 from airflow_wallclock.reports.check import rules
 from airflow_wallclock.reports.check.findings import Finding, Ignore, Problem, Report, is_ignored
-from airflow_wallclock.reports.check.staggered import Slot, find_staggered, slot_of
+from airflow_wallclock.reports.check.staggered import Stage, find_staggered, stage_of
 from airflow_wallclock.reports.check.subject import Subject
 from airflow_wallclock.schedule.errors import advice
 
@@ -21,18 +21,18 @@ _IMPORT_ADVICE = {
 def check_files(files: Iterable[DagFile], ignores: Sequence[Ignore] = ()) -> Report:
     report = Report()
     found: list[Finding] = []
-    slots: list[Slot] = []
+    stages: list[Stage] = []
     for file in files:
         report.dags += len(file.dags)
-        found += _check_file(file, slots)
-    found += find_staggered(slots)
+        found += _check_file(file, stages)
+    found += find_staggered(stages)
     report.findings = [finding for finding in found if not is_ignored(finding, ignores)]
     report.findings.sort(key=lambda finding: (finding.path, finding.dag_id or ""))
     report.ignored = len(found) - len(report.findings)
     return report
 
 
-def _check_file(file: DagFile, slots: list[Slot]) -> Iterator[Finding]:
+def _check_file(file: DagFile, stages: list[Stage]) -> Iterator[Finding]:
     if file.lacks_database:
         consequence = f"{file.path} queries Airflow's database as it is imported, so it was not checked."
         yield Finding(
@@ -54,7 +54,7 @@ def _check_file(file: DagFile, slots: list[Slot]) -> Iterator[Finding]:
             for name, rule in rules.ON_ONE_DAG.items():
                 if found := rule(subject):
                     yield Finding(file.path, dag.dag_id, name, _placed(found, dag.timetable))
-            slots += filter(None, [slot_of(subject)])
+            stages += filter(None, [stage_of(subject)])
         except Exception as error:  # a custom timetable is someone's code
             consequence = (
                 f"It could not be checked: asking for its runs raises {type(error).__name__}: {error}"

@@ -17,7 +17,7 @@ LARGEST_KIN = 10  # a prefix or tag that more DAGs share names a team, not a pip
 _STAGE_WORDS = {"extract", "ingest", "import", "fetch", "transform", "aggregate", "load", "export", "publish"}
 
 
-class Slot(NamedTuple):
+class Stage(NamedTuple):
     """A DAG that runs at most once a day."""
 
     dag_id: str
@@ -29,7 +29,7 @@ class Slot(NamedTuple):
     fix: str | None
 
 
-def slot_of(subject: Subject) -> Slot | None:
+def stage_of(subject: Subject) -> Stage | None:
     if subject.schedule is None or subject.starts_when_unpaused:
         return None
     today = subject.now.astimezone(subject.zone).replace(hour=0, minute=0, second=0, microsecond=0)
@@ -45,36 +45,36 @@ def slot_of(subject: Subject) -> Slot | None:
         getattr(task, name, None) for task in dag.tasks for name in ("external_dag_id", "trigger_dag_id")
     )
     linked = {link for link in links if isinstance(link, str)}
-    return Slot(dag.dag_id, subject.file.path, days, times[0], kin, linked, subject.fix)
+    return Stage(dag.dag_id, subject.file.path, days, times[0], kin, linked, subject.fix)
 
 
-def find_staggered(slots: Sequence[Slot]) -> Iterator[Finding]:
-    sizes = Counter(kin for slot in slots for kin in slot.kin)
+def find_staggered(stages: Sequence[Stage]) -> Iterator[Finding]:
+    sizes = Counter(kin for stage in stages for kin in stage.kin)
     # For each kin on the same clock and days: one DAG at each time so far, in order.
-    earlier: defaultdict[tuple[object, ...], list[Slot]] = defaultdict(list)
+    earlier: defaultdict[tuple[object, ...], list[Stage]] = defaultdict(list)
     triggered_or_awaited: defaultdict[str, set[str]] = defaultdict(set)
-    for slot in sorted(slots, key=lambda slot: (slot.at.timestamp(), slot.dag_id)):
+    for stage in sorted(stages, key=lambda stage: (stage.at.timestamp(), stage.dag_id)):
         groups = [
-            earlier[str(slot.at.tzinfo), slot.days, kin] for kin in slot.kin if sizes[kin] <= LARGEST_KIN
+            earlier[str(stage.at.tzinfo), stage.days, kin] for kin in stage.kin if sizes[kin] <= LARGEST_KIN
         ]
-        before = [other for group in groups for other in group[-2:] if other.at < slot.at]
+        before = [other for group in groups for other in group[-2:] if other.at < stage.at]
         leader = max(before, key=lambda other: other.at, default=None)
-        is_linked = slot.linked or triggered_or_awaited[slot.dag_id]
-        if leader and slot.at - leader.at <= LONGEST_HEAD_START and not is_linked:
-            yield Finding(slot.path, slot.dag_id, "staggered", _problem(leader, slot))
+        is_linked = stage.linked or triggered_or_awaited[stage.dag_id]
+        if leader and stage.at - leader.at <= LONGEST_HEAD_START and not is_linked:
+            yield Finding(stage.path, stage.dag_id, "staggered", _problem(leader, stage))
         for group in groups:
-            if not group or group[-1].at < slot.at:
-                group.append(slot)
-        for other_id in slot.linked:
-            triggered_or_awaited[other_id].add(slot.dag_id)
+            if not group or group[-1].at < stage.at:
+                group.append(stage)
+        for other_id in stage.linked:
+            triggered_or_awaited[other_id].add(stage.dag_id)
 
 
-def _problem(leader: Slot, slot: Slot) -> Problem:
-    minutes = (slot.at - leader.at) / timedelta(minutes=1)
+def _problem(leader: Stage, stage: Stage) -> Problem:
+    minutes = (stage.at - leader.at) / timedelta(minutes=1)
     return Problem(
-        f"It starts at {time_of_day(slot.at)}, {minutes:g} minutes after {leader.dag_id},"
+        f"It starts at {time_of_day(stage.at)}, {minutes:g} minutes after {leader.dag_id},"
         f" even if {leader.dag_id} is late or has failed.",
         "If it needs that DAG's output, run both from one DAG with chain_dags(), or wait with an"
         " ExternalTaskSensor and latest_run_of().",
-        slot.fix,
+        stage.fix,
     )

@@ -13,8 +13,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from airflow_wallclock.compat.dagfiles import DagFile
-from airflow_wallclock.compat.timetables import utc
+from airflow_wallclock.dags.files import DagFile
+from airflow_wallclock.dags.timetables import plain_utc
 
 _CLOCK_CALLS = ("now", "utcnow", "today", "yesterday", "tomorrow", "days_ago")
 _CLOCK_CALL = re.compile(rf"\b(?:{'|'.join(_CLOCK_CALLS)})\(")
@@ -26,7 +26,7 @@ _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "p
 
 def moving_start_date(dag: Any, file: DagFile, latest: Callable[[datetime], datetime]) -> datetime | None:
     """`latest` gives the latest that a date may have been before the policy saw it."""
-    dates = {utc(each.start_date) for each in (dag, *dag.tasks) if each.start_date}
+    dates = {plain_utc(each.start_date) for each in (dag, *dag.tasks) if each.start_date}
     for date in sorted(dates):
         # A date that is written out stands still, whatever the file's other DAGs do.
         is_written = partial(_is_written, date, latest(date), dag.timezone)

@@ -5,15 +5,15 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from airflow_wallclock.compat import timetables
-from airflow_wallclock.compat.dagfiles import DagFile
-from airflow_wallclock.compat.timetables import Bounds, PlannedRun
+from airflow_wallclock.dags import timetables
+from airflow_wallclock.dags.files import DagFile
+from airflow_wallclock.dags.timetables import Bounds, PlannedRun
 from airflow_wallclock.reports.check import context_names, crons, fixes, start_dates
 from airflow_wallclock.reports.check.crons import Clash
 from airflow_wallclock.reports.wording import moment
 from airflow_wallclock.schedule import Schedule
 from airflow_wallclock.schedule.clock import Change, clock_for
-from airflow_wallclock.schedule.cron import Cron
+from airflow_wallclock.schedule.parse.cron import Cron
 from airflow_wallclock.timetable import wallclock_of
 
 _YEAR = timedelta(days=366)
@@ -123,4 +123,4 @@ class Subject:
         if self.upcoming and not self.starts_when_unpaused and not self.upcoming.at.microsecond:
             return self.upcoming.at
         midnight = self.now.astimezone(self.zone).replace(hour=0, minute=0, second=0)
-        return timetables.utc(earliest or midnight).replace(microsecond=0)
+        return timetables.plain_utc(earliest or midnight).replace(microsecond=0)

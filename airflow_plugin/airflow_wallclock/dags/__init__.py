@@ -1,0 +1,1 @@
+"""Reading any DAG: its timetable, its declared times, its templates and its file."""

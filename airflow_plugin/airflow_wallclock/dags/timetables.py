@@ -1,0 +1,228 @@
+"""Ask any timetable, stock ones included, for its runs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone, tzinfo
+from itertools import dropwhile, takewhile
+from typing import Any, NamedTuple, TypeAlias
+
+import pendulum
+from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction
+from dateutil.relativedelta import relativedelta
+
+from airflow_wallclock.compat import SDK_IS_SPLIT_FROM_CORE
+from airflow_wallclock.schedule.parse.zones import name_of, zone_named
+from airflow_wallclock.schedule.runs import DataWindow
+from airflow_wallclock.timetable import wallclock_of
+
+Delta: TypeAlias = timedelta | relativedelta
+
+_TICK = timedelta(microseconds=1)
+# By exact class: a subclass may mean something else by the same fields.
+_RUNS_AT_INTERVAL_END = {
+    "airflow.timetables.interval.CronDataIntervalTimetable": True,
+    "airflow.timetables.interval.DeltaDataIntervalTimetable": True,
+    "airflow.timetables.trigger.CronTriggerTimetable": False,
+    "airflow.timetables.trigger.DeltaTriggerTimetable": False,
+    "airflow.timetables.trigger.MultipleCronTriggerTimetable": False,
+}
+
+
+class StalledError(ValueError):
+    """A timetable gave the same run twice, as Airflow 2.7's cron ones can at a clock change."""
+
+
+class PlannedRun(NamedTuple):
+    """Like a `Schedule`'s run. `window` is None where the data interval is empty."""
+
+    at: datetime
+    run_after: datetime
+    window: DataWindow | None
+
+    @property
+    def logical_date(self) -> datetime:
+        return self.window[0] if self.window else self.at
+
+
+class Bounds(NamedTuple):
+    """What a DAG tells its timetable. The dates bound logical dates."""
+
+    earliest: datetime | None = None
+    latest: datetime | None = None
+    catchup: bool = True
+
+
+@dataclass(frozen=True)
+class StockForm:
+    """The arguments of one of Airflow's cron or delta timetables."""
+
+    crons: tuple[str, ...]
+    delta: Delta | None
+    covers_interval: bool
+    lookback: Delta  # a trigger timetable's `interval`
+    run_immediately: bool
+
+
+def bounds_of(dag: Any) -> Bounds:
+    """As Airflow works them out; the DAG objects of Airflow 3's SDK cannot be asked."""
+    starts = [each.start_date for each in (dag, *dag.tasks) if each.start_date]
+    ends = [task.end_date for task in dag.tasks]
+    latest = max(filter(None, (dag.end_date, *ends)), default=None) if all(ends) else dag.end_date
+    latest = latest and logical_end(dag.timetable, latest)
+    return Bounds(min(map(plain_utc, starts), default=None), latest, bool(dag.catchup))
+
+
+def logical_end(timetable: Any, end_date: datetime) -> datetime:
+    """The bound on logical dates that a DAG's end date makes. On our timetable it bounds declared times."""
+    ours = wallclock_of(timetable)
+    if ours is None:
+        return plain_utc(end_date)
+    return datetime.fromtimestamp(ours.latest_logical_date(end_date), timezone.utc)
+
+
+def time_part(timetable: Any) -> Any:
+    """The timetable that the scheduler would ask for times: out of an asset wrapper, not the SDK's twin."""
+    if ours := wallclock_of(timetable):
+        return ours
+    if type(timetable).__module__.startswith("airflow."):
+        timetable = getattr(timetable, "timetable", timetable)
+    if SDK_IS_SPLIT_FROM_CORE:
+        from airflow.serialization.encoders import coerce_to_core_timetable
+
+        return coerce_to_core_timetable(timetable)
+    return timetable
+
+
+def follows_the_clock(timetable: Any) -> bool:
+    """False for `None`, `@once`, `@continuous` and assets alone. Takes a `time_part`, as all below do."""
+    return bool(timetable.periodic and timetable.can_be_scheduled)
+
+
+def zone_of(timetable: Any, default: tzinfo) -> tzinfo:
+    """The timetable's own zone if it has one, and else `default`, the DAG's."""
+    if ours := wallclock_of(timetable):
+        return ours.schedule.zone
+    first, *_ = getattr(timetable, "_timetables", [timetable])
+    name = name_of(getattr(first, "_timezone", default))
+    return zone_named(name.removeprefix("UTC") or "UTC")  # not `read_zone`: Airflow accepts "CET"
+
+
+def stock_form(timetable: Any) -> StockForm | None:
+    covers_interval = _RUNS_AT_INTERVAL_END.get(f"{type(timetable).__module__}.{type(timetable).__name__}")
+    if covers_interval is None:
+        return None
+    parts = getattr(timetable, "_timetables", [timetable])
+    return StockForm(
+        crons=tuple(part._expression for part in parts if hasattr(part, "_expression")),
+        delta=getattr(timetable, "_delta", None),
+        covers_interval=covers_interval,
+        lookback=getattr(parts[0], "_interval", timedelta()),
+        run_immediately=bool(getattr(parts[0], "_run_immediately", False)),
+    )
+
+
+def fixed_length(delta: Delta) -> timedelta | None:
+    """None for months, years and the like. Airflow adds days in UTC, so they have 24 hours."""
+    if isinstance(delta, timedelta):
+        return timedelta(seconds=delta.total_seconds())
+    parts = {name: getattr(delta, name) for name in ("days", "hours", "minutes", "seconds")}
+    return timedelta(**parts) if delta == relativedelta(**parts) else None
+
+
+def next_run(timetable: Any, bounds: Bounds, last: PlannedRun | None = None) -> PlannedRun | None:
+    """What the scheduler would be told at this moment, in UTC."""
+    earliest, latest = (bound and _pendulum(bound) for bound in bounds[:2])
+    restriction = TimeRestriction(earliest, latest, bounds.catchup)  # type: ignore[arg-type]
+    interval = DataInterval(*map(_pendulum, last.window or (last.at, last.at))) if last else None
+    if getattr(timetable, "partitioned", False):
+        previous = DagRunInfo.exact(_pendulum(last.at)) if last else None
+        info = timetable.next_dagrun_info_v2(last_dagrun_info=previous, restriction=restriction)
+    else:
+        info = timetable.next_dagrun_info(last_automated_data_interval=interval, restriction=restriction)
+    if info is None:
+        return None
+    at = plain_utc(info.run_after)
+    start, end = map(plain_utc, info.data_interval or (at, at))
+    return PlannedRun(at, at, None if start == end == at else (start, end))
+
+
+def runs_from(
+    timetable: Any, start: datetime, bounds: Bounds, last: PlannedRun | None = None
+) -> Iterator[PlannedRun]:
+    """The runs declared at or after `start`, in UTC, if the DAG is never paused. There may be no end.
+
+    A delta timetable has no times of its own. They are counted from `last`, any real run, or else
+    from the run that unpausing the DAG now would give.
+    """
+    if not follows_the_clock(timetable):
+        return iter(())
+    start = plain_utc(start)
+    if ours := wallclock_of(timetable):
+        return schedule_runs(ours.schedule, start, bounds)
+    runs = asked_runs(timetable, bounds._replace(earliest=_ask_from(timetable, start, bounds, last)))
+    return dropwhile(lambda run: run.at < start, runs)
+
+
+def planned(run: Any) -> PlannedRun:
+    """A `Schedule`'s run in UTC, where the two halves of a repeated hour do not compare equal."""
+    window = run.window and (plain_utc(run.window[0]), plain_utc(run.window[1]))
+    return PlannedRun(plain_utc(run.at), plain_utc(run.run_after), window)
+
+
+def schedule_runs(schedule: Any, start: datetime, bounds: Bounds) -> Iterator[PlannedRun]:
+    earliest, latest, _ = bounds
+    runs = map(planned, schedule.after(max(start, plain_utc(earliest or start)) - _TICK))
+    begun = dropwhile(lambda run: earliest and run.logical_date < earliest, runs)
+    return takewhile(lambda run: not latest or run.logical_date <= latest, begun)
+
+
+def asked_runs(timetable: Any, bounds: Bounds) -> Iterator[PlannedRun]:
+    bounds = bounds._replace(catchup=True)
+    last = None
+    while run := next_run(timetable, bounds, last):
+        if last and run.at <= last.at and run.logical_date <= last.logical_date:
+            raise StalledError(f"{type(timetable).__name__} does not advance past {last.at.isoformat()}")
+        yield run
+        last = run
+
+
+def _ask_from(timetable: Any, start: datetime, bounds: Bounds, last: PlannedRun | None) -> datetime:
+    """An `earliest` shortly before `start` that gives the same runs as all the DAG's history would."""
+    form = stock_form(timetable)
+    if form and form.delta:
+        return _delta_origin(timetable, form, start, bounds, last)
+    if form is None or form.covers_interval:
+        manual = timetable.infer_manual_data_interval(run_after=_pendulum(start - _TICK))
+        start = min(start, plain_utc(manual.start))
+    return max(start, plain_utc(bounds.earliest or start))
+
+
+def _delta_origin(
+    timetable: Any, form: StockForm, start: datetime, bounds: Bounds, last: PlannedRun | None
+) -> datetime:
+    assert form.delta
+    known = last or next_run(timetable, bounds._replace(latest=None))
+    if known is None:
+        return start
+    origin = known.logical_date if form.covers_interval else known.at
+    step = fixed_length(form.delta)
+    if step is None:
+        return origin
+    steps = (start - origin) // step - 1
+    if bounds.earliest:
+        steps = max(steps, -((origin - plain_utc(bounds.earliest)) // step))
+    return origin + steps * step
+
+
+def plain_utc(value: datetime) -> datetime:
+    """A plain datetime: pendulum's arithmetic is slow, and its zone rules can be years old."""
+    if type(value) is datetime:
+        return value.astimezone(timezone.utc)
+    return datetime.combine(value.date(), value.time(), timezone.utc) - (value.utcoffset() or timedelta())
+
+
+def _pendulum(value: datetime) -> pendulum.DateTime:
+    at = plain_utc(value)
+    return pendulum.DateTime(
+        at.year, at.month, at.day, at.hour, at.minute, at.second, at.microsecond, pendulum.UTC
+    )

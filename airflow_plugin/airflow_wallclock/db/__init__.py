@@ -1,0 +1,1 @@
+"""Every query of Airflow's metadata database."""

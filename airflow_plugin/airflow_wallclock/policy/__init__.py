@@ -1,0 +1,37 @@
+"""The DAG policy. Airflow imports this while it is itself half imported, so it must import little."""
+
+import sys
+from typing import Any
+
+from pluggy import HookimplMarker
+
+# By name, so that a DAG which does not use us holds none of our objects, and unpickles where we are absent.
+_OUR_EXTENSION = "airflow_wallclock.macros.syntax.WallClockMacros"
+_AIRFLOWS_EXTENSIONS = ["jinja2.ext.do"]  # which a DAG's own list replaces
+_OUR_GUARD = "airflow_wallclock.deploys.guard"
+_OUR_TIMETABLE = "airflow_wallclock.timetable"
+
+
+@HookimplMarker("airflow.policy")
+def dag_policy(dag: Any) -> None:
+    register(dag)
+
+
+def register(dag: Any) -> None:
+    """Give a DAG the macros, and fit its dates to its windows. Doing so twice changes nothing.
+
+    Airflow calls this for every DAG that it loads. Call it yourself, after adding the tasks, only before
+    a bare `dag.test()` or in a unit test.
+    """
+    if not hasattr(dag, "task_dict"):
+        raise TypeError(f"register needs a DAG, not {dag!r}. For a @dag function, write register(my_dag()).")
+    options = dag.jinja_environment_kwargs or {}
+    if _OUR_EXTENSION not in (extensions := options.get("extensions", _AIRFLOWS_EXTENSIONS)):
+        dag.jinja_environment_kwargs = {**options, "extensions": [*extensions, _OUR_EXTENSION]}
+    if guard := sys.modules.get(_OUR_GUARD):
+        guard.cover_later_tasks(dag)
+    # Where nothing has imported the timetable, no DAG uses it.
+    if (module := sys.modules.get(_OUR_TIMETABLE)) and (timetable := module.wallclock_of(dag.timetable)):
+        from airflow_wallclock.policy.bind import bind
+
+        bind(dag, timetable)

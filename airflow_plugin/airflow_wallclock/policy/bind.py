@@ -1,0 +1,81 @@
+"""What the policy does for a DAG on our timetable: fit its dates to its windows, and warn of traps."""
+
+import warnings
+from collections.abc import Callable
+from copy import copy
+from datetime import date, datetime
+from functools import cache
+from typing import Any
+
+from airflow_wallclock.dags.templates import utc_dates_used
+from airflow_wallclock.dags.timetables import bounds_of
+from airflow_wallclock.policy.previous_dates import answer_previous_schedule
+from airflow_wallclock.schedule.days import DAY
+from airflow_wallclock.schedule.engine.slots import Slots
+from airflow_wallclock.scheduler.moments import utc
+from airflow_wallclock.timetable import WallClockTimetable
+
+_RUNS_SAMPLED = 48
+
+
+class WallClockWarning(UserWarning):
+    """The DAG works, but probably not as its author expects."""
+
+
+def bind(dag: Any, timetable: WallClockTimetable) -> None:
+    if timetable.dag_id == dag.dag_id:
+        return
+    slots = timetable.schedule.slots
+    end_date = None
+    if slots.spec.covers:
+        end_date = bounds_of(dag).latest
+        _move_dates(dag, "start_date", slots.earliest_start_within)
+        # The last end date stays, and the timetable keeps to it. Moved, it would empty later manual runs.
+        last = end_date and end_date.timestamp()
+        _move_dates(dag, "end_date", lambda end: end if end == last else slots.latest_start_within(end))
+    ignores_max_delay = bool(dag.catchup and timetable.max_delay)
+    bound = timetable.for_dag(dag.dag_id, catchup=ignores_max_delay, end_date=end_date)
+    _replace_timetable(dag, timetable, bound)
+    answer_previous_schedule(dag, timetable.schedule)
+    if ignores_max_delay:
+        _warn(dag, "max_delay has no effect, since with catchup=True every declared time runs.")
+    if notice := timetable.schedule.calendar.ending_notice(date.today()):
+        _warn(dag, notice)
+    if (names := utc_dates_used(dag)) and (example := _date_that_differs(slots)):
+        name = min(names)
+        _warn(dag, f"{{{{ {name} }}}} is a UTC date: {example}. Write {{{{ local_{name}() }}}}.")
+
+
+def _move_dates(dag: Any, name: str, to_logical_date: Callable[[float], float]) -> None:
+    """Users bound the declared times. Airflow compares the same dates with logical dates, and drops tasks."""
+    moved = cache(lambda declared: utc(to_logical_date(declared)))
+    for holder in (dag, *dag.tasks):
+        if declared := getattr(holder, name):
+            setattr(holder, name, moved(declared.timestamp()))
+    if isinstance(declared := dag.default_args.get(name), datetime):
+        dag.default_args = {**dag.default_args, name: moved(declared.timestamp())}
+    getattr(dag, "__dict__", {}).pop("_time_restriction", None)
+
+
+def _replace_timetable(dag: Any, old: WallClockTimetable, new: WallClockTimetable) -> None:
+    """Without changing an object that other DAGs may share."""
+    if dag.timetable is old:
+        dag.timetable = new
+    else:
+        dag.timetable = copy(dag.timetable)
+        dag.timetable.timetable = new
+
+
+def _date_that_differs(slots: Slots) -> str | None:
+    now = datetime.now().timestamp()
+    # Through a day in each season, since a zone's offset changes.
+    for season in range(4):
+        for step in range(_RUNS_SAMPLED):
+            slot = slots.after(now + season * 91 * DAY + step * DAY / _RUNS_SAMPLED)
+            if slot and slots.clock.wall(slot.start) // DAY != slot.start // DAY:
+                return f"it gives {utc(slot.start).date()} for {slots.clock.local(slot.start).date()}"
+    return None
+
+
+def _warn(dag: Any, message: str) -> None:
+    warnings.warn_explicit(f"DAG {dag.dag_id!r}: {message}", WallClockWarning, dag.fileloc, lineno=0)

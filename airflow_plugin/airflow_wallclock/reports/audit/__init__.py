@@ -1,0 +1,1 @@
+"""Did everything run when it should have? `report` is the way in."""

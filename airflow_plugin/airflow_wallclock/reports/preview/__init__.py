@@ -1,0 +1,1 @@
+"""When a schedule or a DAG will run, and on what data."""

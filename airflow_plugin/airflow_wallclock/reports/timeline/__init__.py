@@ -1,0 +1,1 @@
+"""Which DAG starts when, for the page."""

@@ -1,0 +1,1 @@
+"""Which days: business days, holidays, and the phrases that count them."""

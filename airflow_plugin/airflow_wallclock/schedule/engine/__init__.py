@@ -1,0 +1,1 @@
+"""From a Spec to its runs and their windows, as integer instants."""

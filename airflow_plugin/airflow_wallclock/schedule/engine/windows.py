@@ -1,0 +1,81 @@
+"""The data that a run covers, as a pair of instants."""
+
+from airflow_wallclock.schedule.days import DAY, first_day_of, period_of
+from airflow_wallclock.schedule.engine.instants import Instants
+from airflow_wallclock.schedule.parse.covers import DAYS_SINCE, Periods
+from airflow_wallclock.schedule.parse.durations import SECONDS_IN
+from airflow_wallclock.schedule.spec import Spec
+
+Window = tuple[int, int]
+
+
+class Windows:
+    def __init__(self, spec: Spec, instants: Instants) -> None:
+        self._covers = spec.covers
+        self._calendar, self._week_start = spec.business_days, spec.week_starts
+        self._instants, self._clock = instants, instants.clock
+        self._may_change_day = spec.roll not in (None, "skip") or bool(spec.between)
+
+    def of_run(self, at: int) -> Window:
+        """Empty, at the run's own time, if the schedule covers nothing."""
+        covers = self._covers
+        if covers is None:
+            return at, at
+        if type(covers) is Periods:
+            return self._of_periods(covers, at)
+        previous = self._instants.before(at)
+        previous = at if previous is None else previous
+        if covers == DAYS_SINCE:
+            return self._midnight_of(previous), self._midnight_of(at)
+        return previous, at
+
+    def around(self, periods: Periods, instant: int) -> Window:
+        """The periods counted from any instant, as for a manual run."""
+        if periods.period in ("minute", "hour"):
+            return self._elapsed(periods, instant)
+        return self._whole_days(periods, self._clock.wall(instant) // DAY)
+
+    def _is_plain(self, at: int) -> bool:
+        """Whether the run is certain to stand on the day that was chosen for it."""
+        return not self._may_change_day and self._clock.offset(at - DAY) >= self._clock.offset(at)
+
+    def _of_periods(self, periods: Periods, at: int) -> Window:
+        if self._is_plain(at):
+            return self.around(periods, at)
+        origins = self._instants.origins(at)
+        if periods.period in ("minute", "hour"):
+            # "next" keeps the windows in their runs' order where the chosen day has a gap.
+            as_chosen = {
+                at if chosen == placed else self._clock.instant(wall + (chosen - placed) * DAY, "next")
+                for wall, chosen, placed in origins
+            }
+            windows = [self._elapsed(periods, instant) for instant in as_chosen]
+        else:
+            windows = [self._whole_days(periods, day) for day in {origin.chosen_day for origin in origins}]
+        starts, ends = zip(*windows, strict=True)
+        return min(starts), max(ends)
+
+    def _midnight_of(self, at: int) -> int:
+        if self._is_plain(at):
+            return self._clock.day_start(self._clock.wall(at) // DAY)
+        return self._clock.day_start(max(origin.wall for origin in self._instants.origins(at)) // DAY)
+
+    def _elapsed(self, periods: Periods, instant: int) -> Window:
+        # Edges stay on the clock's whole hours even where it changes by half of one, so that no hole opens.
+        clock, unit = self._clock, SECONDS_IN[periods.period]
+        own = clock.floor(instant, unit)
+        if not periods.back:
+            return own, clock.ceiling(own + 1, unit)
+        start = own - periods.back * unit
+        return clock.floor(start, unit), clock.floor(start + periods.length * unit, unit)
+
+    def _whole_days(self, periods: Periods, day: int) -> Window:
+        period, back, length, with_closed_days = periods
+        if period == "business day":
+            first = self._calendar.step(day, -back) if back else self._calendar.step(day + 1, -1)
+            end = day if with_closed_days else first + 1
+        else:
+            number = period_of(day, period, self._week_start) - back
+            first = first_day_of(number, period, self._week_start)
+            end = first_day_of(number + length, period, self._week_start)
+        return self._clock.day_start(first), self._clock.day_start(end)

@@ -1,0 +1,1 @@
+"""A schedule, and what moved its runs, in English."""

@@ -1,0 +1,1 @@
+"""Readers of the text that people write: dates, lengths, zones, cron lines."""

@@ -1,0 +1,1 @@
+"""The demo, `make up`, and the local Airflow that the tests and benchmarks use too."""
