@@ -59,7 +59,7 @@ class WallClockTimetable(Timetable):
         from airflow_wallclock.schedule.parse.text import read_choice
 
         self.dates = None if dates is None else read_choice(dates, "dates", ("local", "utc"))
-        self._adopt(Schedule(at, timezone=timezone, **arguments), missed, max_delay, {})
+        self._adopt(Schedule(at, timezone=timezone, **arguments), missed, max_delay, {})  # type: ignore[arg-type]
         refuse_windows_that_start_late(self.schedule.slots.spec)
 
     def _adopt(self, schedule: Schedule, missed: object, max_delay: object, of_dag: dict[str, Any]) -> None:

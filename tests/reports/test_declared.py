@@ -12,7 +12,7 @@ from dateutil.relativedelta import relativedelta
 from airflow_wallclock import WallClockTimetable
 from airflow_wallclock.dags.declared import TooManyTimes
 from airflow_wallclock.dags.declared_stock import DeclaredTimes, within
-from airflow_wallclock.dags.timetables import Bounds, runs_from
+from airflow_wallclock.dags.timetables import Bounds, StalledError, runs_from
 
 HOUR = timedelta(hours=1)
 # Both directions of a change, one at midnight, one of half an hour, and rules newer than pendulum 2's.
@@ -37,7 +37,10 @@ def assert_agree(timetable, day, days=3, bounds=None):
         for run in takewhile(lambda run: run.run_after < end, runs_from(timetable, start - HOUR, bounds)):
             row = run.at, run.run_after, *(run.window or (run.at, run.at))
             expected += [tuple(each.timestamp() for each in row)] * (run.run_after >= start)
-    except ValueError:  # this Airflow's cron gets stuck at the change, and the times must go on
+    except StalledError:
+        # Some releases of Airflow's cron get stuck at the change, and the times must go on all the same.
+        if isinstance(timetable, WallClockTimetable):
+            raise
         assert len(rows) > len(expected)
         del rows[len(expected) :]
     assert rows == expected != []
@@ -62,6 +65,16 @@ def test_stock_cron_through_a_clock_change(zone, day):
 @pytest.mark.parametrize("covers", [None, "interval", "since last run", "previous hour", "last 2 hours"])
 def test_our_windows_and_delay(zone, day, covers):
     assert_agree(WallClockTimetable(every="1h", timezone=zone, covers=covers, delay="20m"), day)
+
+
+def test_a_time_that_a_clock_change_moves_into_anothers_window_is_no_run():
+    timetable = WallClockTimetable(["02:30", "03:15"], covers="previous hour", timezone="Europe/Berlin")
+    start = int(datetime(2026, 3, 29, tzinfo=timezone.utc).timestamp())
+
+    times = DeclaredTimes(start, start + 86_400, 10).of(timetable, Bounds())
+
+    assert list(times.at) == [datetime.fromisoformat("2026-03-29T03:15+02:00").timestamp()]
+    assert_agree(timetable, "2026-03-28")
 
 
 def test_a_dags_dates_cut_the_times():

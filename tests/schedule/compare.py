@@ -46,6 +46,15 @@ def check_iterators(schedule, runs):
     assert list(map(seconds, islice(schedule.before(moment(last + 1)), len(runs)))) == runs[::-1]
 
 
+def check_in_bulk(random, schedule, runs):
+    times, slots = [at for at, _ in runs], schedule.slots
+    some = random.randint(1, len(times))
+    assert slots.times_between(times[0], times[-1] + 1, len(times) + 1) == times
+    assert slots.times_between(times[0], times[-1] + 1, some) == times[:some]
+    assert slots.first_of_latest(some, times[0], times[-1]).at == times[-some]
+    assert slots.first_of_latest(len(times) + 1, times[0], times[-1]).at == times[0]
+
+
 def check_stored_form(schedule):
     stored = json.loads(json.dumps(schedule.serialize()))
     assert Schedule.deserialize(stored) == schedule
@@ -99,6 +108,7 @@ def check(random, arguments, instant, **options):
         if not runs:
             return 0
         check_iterators(schedule, runs)
+        check_in_bulk(random, schedule, runs)
         check_windows_join(arguments, runs)
         check_any_start(random, schedule, runs)
         check_single_steps(schedule, questions(random, runs, 25))

@@ -9,6 +9,7 @@ from random import Random
 import pytest
 
 from airflow_wallclock import Schedule
+from airflow_wallclock.schedule.engine.pattern import Wanted
 from tests.schedule import compare, generate
 
 
@@ -108,6 +109,6 @@ def test_threads_that_share_a_schedule_get_the_same_answers(arguments):
 def test_no_run_is_lost_where_one_day_ends_on_the_next_days_first_run(hours):
     for start in range(1_800_000_000, 1_800_000_000 + 4 * 86_400, 3600):
         schedule = Schedule(every=f"{hours}h", between=("00:00", "24:00"), on="mon-thu", timezone="UTC")
-        for most in (8, -8, 32, -32):
-            found = schedule.slots.instants.between(start, start + 30 * 86_400, most)
-            assert len(set(found)) == abs(most)  # fewer would say that the range holds no more
+        for wanted in (Wanted(most, from_end) for most in (8, 32) for from_end in (False, True)):
+            found = schedule.slots.instants.within(start, start + 30 * 86_400, wanted)
+            assert len(set(found)) == wanted.most  # fewer would say that the range holds no more

@@ -21,6 +21,8 @@ MALFORMED = [
     ({"timezone": "est"}, "'est' is an abbreviation"),
     ({"timezone": "+15:00"}, "within 14 hours"),
     ({"tz": "UTC"}, "'tz' is not an argument of a schedule. Did you mean 'timezone'?"),
+    ({"missed": "all"}, "give it to the timetable: WallClockTimetable(..., missed=...)"),
+    ({"cover": "interval"}, "Did you mean 'covers'?"),
     ({"at": "6"}, "at='6' is not a time of day. Write one such as '06:00'"),
     ({"at": 6}, "at=6 is of type int"),
     ({"at": "24:00"}, "from 00:00 (midnight) to 23:59:59"),

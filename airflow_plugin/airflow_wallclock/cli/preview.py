@@ -30,7 +30,6 @@ from airflow_wallclock.reports.preview.schedules import (
 )
 from airflow_wallclock.schedule import Schedule
 from airflow_wallclock.schedule.due import Dispatcher
-from airflow_wallclock.schedule.engine.refusals import refuse_windows_that_start_late
 from airflow_wallclock.schedule.parse.dates import read_datetime
 
 EXAMPLES = """
@@ -142,7 +141,7 @@ def _flag(name: str) -> str:
 def _schedule(missed: str | None = None, max_delay: str | None = None, **flags: Any) -> Schedule:
     """Refuses what the timetable would, without importing Airflow."""
     schedule = Schedule(**flags)
-    refuse_windows_that_start_late(schedule.slots.spec)
+    schedule.check_for_airflow()
     Dispatcher(schedule.slots, missed, max_delay)
     if missed or max_delay:
         print_note("--missed and --max-delay act only on runs that are late, so they change no time here.")

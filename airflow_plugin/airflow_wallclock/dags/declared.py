@@ -55,17 +55,15 @@ def instant(seconds: float) -> datetime:
 def schedule_times(schedule: Schedule, start: int, end: int, limit: int) -> Times:
     """The runs that start from `start` up to `end`."""
     slots = schedule.slots
-    covers, delay = slots.spec.covers, slots.spec.delay
-    at = slots.instants.between(start - delay, end - delay, limit + 1)
+    delay = slots.delay
+    at = slots.times_between(start - delay, end - delay, limit + 1)
     if len(at) > limit:
         raise TooManyTimes(limit)
-    if not slots.ends_at_run and getattr(covers, "period", None) not in ("minute", "hour"):
-        at = list(filter(slots.slot_at, at))  # of two runs for the same days, the first stands
     starts = [each + delay for each in at] if delay else at
-    if covers is None or not at:
+    if slots.covers is None or not at:
         return Times(at, starts, at, at, at)
     if slots.ends_at_run:
-        previous = [slots.window(at[0])[0], *at[:-1]]
+        previous = [slots.window(at[0]).start, *at[:-1]]
         return Times(at, starts, previous, at, previous)
-    logical_dates = Computed(lambda each: slots.window(each)[0], at)
-    return Times(at, starts, logical_dates, Computed(lambda each: slots.window(each)[1], at), logical_dates)
+    logical_dates = Computed(lambda each: slots.window(each).start, at)
+    return Times(at, starts, logical_dates, Computed(lambda each: slots.window(each).end, at), logical_dates)

@@ -80,7 +80,8 @@ class DeclaredTimes:
             return _stock_times(form, asked.at, asked.logical_dates)
 
         ticks = list(schedule_times(schedule, self.start, self.end, self.limit).at)
-        logical_dates = [schedule.slots.instants.before(self.start) or self.start, *ticks][:-1]
+        previous = schedule.slots.before(self.start)
+        logical_dates: list[float] = [previous.at if previous else self.start, *ticks][:-1]
         # Airflow's way through a clock change differs from ours, and between its releases.
         for change in clock_for(zone).changes(self.start - DAY, self.end + _AROUND_A_CHANGE):
             before = bisect_left(ticks, change.at - _AROUND_A_CHANGE)

@@ -6,12 +6,14 @@ Instants are seconds since the epoch. A `wall` is what the clock shows, counted 
 from collections.abc import Iterator
 from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from airflow_wallclock.schedule.days import DAY
 
-GAPS = ("shift", "next", "skip")
-FOLDS = ("first", "second", "both")
+GapRule: TypeAlias = Literal["shift", "next", "skip"]  # for a time that the clock skips
+FoldRule: TypeAlias = Literal["first", "second", "both"]  # for a time that it shows twice
+GAPS: tuple[GapRule, ...] = get_args(GapRule)
+FOLDS: tuple[FoldRule, ...] = get_args(FoldRule)
 
 # zoneinfo does not list its changes, so they are found by probing. No zone changes twice in three days.
 _PROBE = 1 << 18

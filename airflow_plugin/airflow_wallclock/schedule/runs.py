@@ -24,13 +24,13 @@ class Run:
     @property
     def run_after(self) -> datetime:
         """`at` plus the delay."""
-        delay = self._slots.spec.delay
+        delay = self._slots.delay
         return self._slots.clock.local(self._instant + delay) if delay else self.at
 
     @property
     def window(self) -> DataWindow | None:
         """The data that it covers, end excluded."""
-        if self._slots.spec.covers is None:
+        if self._slots.covers is None:
             return None
         start, end = self._slots.window(self._instant)
         return self._slots.clock.local(start), self._slots.clock.local(end)
@@ -43,8 +43,8 @@ class Run:
         return why_moved(self._slots, self._instant)
 
     def _key(self) -> tuple[int, int, tuple[int, ...]]:
-        spec = self._slots.spec
-        return self._instant, spec.delay, self._slots.window(self._instant) if spec.covers else ()
+        slots = self._slots
+        return self._instant, slots.delay, slots.window(self._instant) if slots.covers else ()
 
     def __eq__(self, other: object) -> bool:
         return self._key() == other._key() if isinstance(other, Run) else NotImplemented
@@ -61,6 +61,4 @@ class Run:
 
 
 def runs_at(slots: Slots, instants: list[int]) -> Iterable[Run]:
-    if not slots.ends_at_run:
-        return (Run(slots.clock.local(at), at, slots) for at in instants if slots.slot_at(at))
     return map(Run, map(datetime.fromtimestamp, instants, repeat(slots.clock.zone)), instants, repeat(slots))

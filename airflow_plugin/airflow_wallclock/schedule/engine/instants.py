@@ -4,13 +4,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
+from math import ceil, floor
 from operator import eq
 from typing import NamedTuple
 
 from airflow_wallclock.schedule.clock import clock_for
 from airflow_wallclock.schedule.days import DAY, FIRST_DAY, LAST_DAY, wall_of
 from airflow_wallclock.schedule.engine.lines import lines_of
-from airflow_wallclock.schedule.engine.pattern import Pattern, nearest
+from airflow_wallclock.schedule.engine.pattern import Pattern, Wanted
 from airflow_wallclock.schedule.parse.zones import zone_named
 from airflow_wallclock.schedule.spec import Spec
 
@@ -70,8 +71,8 @@ class Instants:
                     return instants[index]
                 most = _more_than(instants, most)
         # The block begins at the instant itself, since a window often asks for the run before the next.
-        start = int(instant // 1)
-        while (block := self._search(start, most)).instants:
+        start = floor(instant)
+        while (block := self._search(start, Wanted(most))).instants:
             self._keep(block)
             if block.instants[-1] > instant:
                 return block.instants[bisect_right(block.instants, instant)]
@@ -85,41 +86,44 @@ class Instants:
                 if index := bisect_left(instants, instant):
                     return instants[index - 1]
                 most = _more_than(instants, most)
-        block = self._search(-int(-instant // 1), -most)
+        block = self._search(ceil(instant), Wanted(most, from_end=True))
         self._keep(block)
         return block.instants[-1] if block.instants else None
 
     def batches_after(self, instant: float) -> Iterator[list[int]]:
-        start, most = int(instant // 1) + 1, _FEWEST_IN_A_WALK
+        start, most = floor(instant) + 1, _FEWEST_IN_A_WALK
         for known in self._blocks:
             if known.start <= start < known.end:
                 yield known.instants[bisect_left(known.instants, start) :]
                 start = known.end
-        while (block := self._search(start, most)).instants:
+        while (block := self._search(start, Wanted(most))).instants:
             if 4 * most <= _MOST:  # a long walk would only push out what other questions need
                 self._keep(block)
             yield block.instants
             start, most = block.end, _more_than(block.instants, most)
 
     def batches_before(self, instant: float) -> Iterator[list[int]]:
-        """Latest first."""
-        end, most = -int(-instant // 1), _FEWEST_IN_A_WALK
-        while (block := self._search(end, -most)).instants:
-            yield block.instants[::-1]
+        """The latest batch comes first, and each is in rising order."""
+        end, most = ceil(instant), _FEWEST_IN_A_WALK
+        while (block := self._search(end, Wanted(most, from_end=True))).instants:
+            yield block.instants
             end, most = block.start, _more_than(block.instants, most)
 
     def between(self, start: int, end: int, most: int) -> list[int]:
-        """The first `most` instants from `start` up to `end`, or the last if `most` is negative."""
+        return self.within(start, end, Wanted(abs(most), most < 0))
+
+    def within(self, start: int, end: int, wanted: Wanted) -> list[int]:
+        """The wanted instants from `start` up to `end`, in rising order."""
         found: list[int] = []
         if extra := self._extra_instants:
-            low, high = bisect_left(extra, start), bisect_left(extra, end)
-            found = extra[low : min(high, low + most)] if most > 0 else extra[max(low, high + most) : high]
+            found = extra[wanted.of(bisect_left(extra, start), bisect_left(extra, end))]
         for pattern in self.patterns:
-            found += pattern.instants(list(self.clock.stretches(start, end, pattern.gap, pattern.fold)), most)
+            stretches = list(self.clock.stretches(start, end, pattern.gap, pattern.fold))
+            found += pattern.instants(stretches, wanted)
         found.sort()
         if any(map(eq, found, islice(found, 1, None))):
             found = sorted(set(found))
-        return nearest(found, most)
+        return found[wanted.of(0, len(found))]
 
     def origins(self, instant: int) -> list[Origin]:
         """Those of the run at this instant: several if runs merged."""
@@ -127,7 +131,7 @@ class Instants:
             Origin(wall, *days)
             for pattern in self.patterns
             for first, end, _, _ in self.clock.stretches(instant, instant + 1, pattern.gap, pattern.fold)
-            for wall in (set(pattern.walls(first, end, end - first)) if end - first > 1 else [first])
+            for wall in (set(pattern.walls(first, end, Wanted(end - first))) if end - first > 1 else [first])
             for days in pattern.days_chosen_for(wall)
         ]
         if instant in self.extra:
@@ -139,15 +143,15 @@ class Instants:
     def _keep(self, block: Block) -> None:
         self._blocks = (block, *self._blocks[: _BLOCKS_KEPT - 1])
 
-    def _search(self, origin: int, most: int) -> Block:
-        """Up to `most` instants from `origin` on, or before it if negative; none only if none is left."""
-        forward = most > 0
+    def _search(self, origin: int, wanted: Wanted) -> Block:
+        """The wanted instants from `origin` on, or the last ones before it; none only if none is left."""
+        forward = not wanted.from_end
         edge = min(max(origin, EARLIEST), LATEST)
-        reach, searched = min(abs(most) * self._pace, _HORIZON // 4), 0
+        reach, searched = min(wanted.most * self._pace, _HORIZON // 4), 0
         while searched < _HORIZON and edge != (LATEST if forward else EARLIEST):
             start, end = (edge, min(edge + reach, LATEST)) if forward else (max(edge - reach, EARLIEST), edge)
-            if instants := self.between(start, end, most):
-                if len(instants) == abs(most):
+            if instants := self.within(start, end, wanted):
+                if len(instants) == wanted.most:
                     start, end = (start, instants[-1] + 1) if forward else (instants[0], end)
                 block = Block(origin, end, instants) if forward else Block(start, origin, instants)
                 self._pace = -(-(block.end - block.start) // len(instants))

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
+from typing import NamedTuple
 
 from airflow_wallclock.schedule.clock import Stretch
 from airflow_wallclock.schedule.days import DAY, FIRST_DAY, LAST_DAY, clipped
@@ -13,9 +14,17 @@ _FEW_TIMES = 8
 _END = itemgetter(1)
 
 
-def nearest(values: list[int], most: int) -> list[int]:
-    """The first `most` values, or the last if `most` is negative."""
-    return values[:most] if most > 0 else values[most:]
+class Wanted(NamedTuple):
+    """How many values of a sorted range are asked for: its first ones, or its last."""
+
+    most: int
+    from_end: bool = False
+
+    def of(self, low: int, high: int) -> slice:
+        """Their place, if the range goes from index `low` up to `high`."""
+        if self.from_end:
+            return slice(max(low, high - self.most), high)
+        return slice(low, min(high, low + self.most))
 
 
 class Pattern:
@@ -28,12 +37,12 @@ class Pattern:
         self.lines = lines
         self._calendar, self._roll, self._skip = spec.business_days, spec.roll, spec.skip
 
-    def walls(self, first: int, end: int, most: int) -> list[int]:
-        """Walls from `first` up to `end`. The `nearest` `most` are among them."""
-        return self.instants([(first, end, 0, None)], most)
+    def walls(self, first: int, end: int, wanted: Wanted) -> list[int]:
+        """Walls from `first` up to `end`. The wanted ones are among them."""
+        return self.instants([(first, end, 0, None)], wanted)
 
-    def instants(self, stretches: list[Stretch], most: int) -> list[int]:
-        """The instants of the walls in these stretches. The `nearest` `most` are among them."""
+    def instants(self, stretches: list[Stretch], wanted: Wanted) -> list[int]:
+        """The instants of the walls in these stretches. The wanted ones are among them."""
         found: list[int] = []
         if not stretches:
             return found
@@ -45,9 +54,9 @@ class Pattern:
                 found += _time_by_time(times, placed if placed is chosen else sorted(set(placed)), stretches)
                 continue
             days = list(zip(placed, chosen, strict=True))
-            days.sort(reverse=most < 0)
+            days.sort(reverse=wanted.from_end)
             for first, end, offset, pinned in stretches:
-                taken = _day_by_day(line, days, first, end, most, offset)
+                taken = _day_by_day(line, days, first, end, wanted, offset)
                 found += taken if pinned is None else [pinned] * bool(taken)
         return found
 
@@ -111,11 +120,11 @@ def _shifted(values: Sequence[int], shift: int) -> Sequence[int]:
 
 
 def _day_by_day(
-    line: Line, days: list[tuple[int, int]], first: int, end: int, most: int, offset: int
+    line: Line, days: list[tuple[int, int]], first: int, end: int, wanted: Wanted, offset: int
 ) -> list[int]:
     """A busy line's instants, taken until there are enough. Days that rolled together count once."""
     found: list[int] = []
-    previous, missing = None, abs(most)
+    previous, missing = None, wanted.most
     for placed, chosen in days:
         midnight = placed * DAY
         if not first - 2 * DAY < midnight < end:
@@ -124,7 +133,7 @@ def _day_by_day(
             break
         times = line.times_on(chosen)
         low, high = bisect_left(times, first - midnight), bisect_left(times, end - midnight)
-        taken = times[low : min(high, low + most)] if most > 0 else times[max(low, high + most) : high]
+        taken = times[wanted.of(low, high)]
         found += _shifted(taken, midnight - offset)
         if placed != previous and taken:
             missing -= len(taken) - (taken[-1] == DAY)  # 24:00 may be the next day's first run as well

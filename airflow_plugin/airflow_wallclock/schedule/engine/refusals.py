@@ -1,6 +1,7 @@
 """Schedules that are well formed but cannot mean what their author wants."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, islice, pairwise
 
 from airflow_wallclock.schedule.clock import Clock, clock_for
@@ -20,7 +21,14 @@ _SAMPLE_RUNS = 3_000
 _UNCHANGING = clock_for(zone_named("UTC"))
 
 
-def refuse_if_it_never_fires(slots: Slots) -> None:
+@lru_cache(maxsize=2_048)
+def refuse_unworkable(slots: Slots) -> None:
+    """Cached, since the DAGs of one file often share a schedule, and it needs to pass only once."""
+    _refuse_if_it_never_fires(slots)
+    _refuse_colliding_windows(slots)
+
+
+def _refuse_if_it_never_fires(slots: Slots) -> None:
     spec = slots.spec
     if slots.instants.after(_SAMPLE_START) is not None or spec.extra:
         return
@@ -33,7 +41,7 @@ def refuse_if_it_never_fires(slots: Slots) -> None:
     )
 
 
-def refuse_colliding_windows(slots: Slots) -> None:
+def _refuse_colliding_windows(slots: Slots) -> None:
     """Airflow keeps one run for each logical date, which is the window's start."""
     if slots.ends_at_run:
         return
@@ -42,7 +50,7 @@ def refuse_colliding_windows(slots: Slots) -> None:
             _refuse_if_colliding(slots.spec, earlier, later, _UNCHANGING)
     for extra in slots.instants.extra:
         neighbours = slots.instants.before(extra), extra, slots.instants.after(extra)
-        runs = [Slot(at, *slots.windows.of_run(at)) for at in neighbours if at is not None]
+        runs = [Slot(at, *slots.window(at)) for at in neighbours if at is not None]
         for earlier, later in pairwise(runs):
             _refuse_if_colliding(slots.spec, earlier, later, slots.clock)
 
@@ -85,7 +93,7 @@ def _sample(spec: Spec, length: int) -> Iterator[Slot]:
     for count, at in enumerate(islice(instants, _SAMPLE_RUNS)):
         if count > 3 and at > _SAMPLE_START + length:
             return
-        yield Slot(at, *plain.windows.of_run(at))
+        yield Slot(at, *plain.window(at))
 
 
 def _refuse_if_colliding(spec: Spec, earlier: Slot, later: Slot, clock: Clock) -> None:

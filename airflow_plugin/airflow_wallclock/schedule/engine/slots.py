@@ -1,10 +1,14 @@
 """A compiled schedule: its runs as plain seconds, found by their time or by their window."""
 
-from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import pairwise
+from math import ceil, floor
+from typing import Literal, NamedTuple
 
 from airflow_wallclock.schedule.days import DAY
 from airflow_wallclock.schedule.engine.instants import LATEST, Instants
+from airflow_wallclock.schedule.engine.pattern import Wanted
 from airflow_wallclock.schedule.engine.windows import Window, Windows
 from airflow_wallclock.schedule.parse.covers import DAYS_SINCE, INTERVAL, SINCE_LAST_RUN, Periods
 from airflow_wallclock.schedule.spec import Spec
@@ -20,23 +24,83 @@ class Slot(NamedTuple):
     end: int
 
 
-_new_slot = partial(tuple.__new__, Slot)  # half the cost of Slot(), on the path of every question
-
-
 class Slots:
+    """What the rest of the package asks of a schedule, as `schedule.slots`. Times are epoch seconds.
+
+    Facts:
+        clock           turns instants into local times, and back
+        covers          None, `Periods`, or one of INTERVAL, SINCE_LAST_RUN and DAYS_SINCE
+        delay           seconds from a declared time to the run's start
+        ends_at_run     each window ends at its declared time (so does the empty one of no `covers`)
+        has_own_data    a run that is left out leaves its data out: any `covers` but "since last run"
+        joins_last_run  `covers` is "since last run"
+    Runs by declared time:
+        after, before, at_or_after, at_or_before, times_between, first_of_latest
+    Runs by window:
+        first_ending_after, first_starting_from, last_starting_by, earliest_start_within, latest_start_within
+    Of a declared time, or a trigger time:
+        window, wall_as_written, manual_window
+
+    `spec` and `instants` are for the schedule package alone: not every one of `instants` is a run.
+    """
+
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
         self.instants = Instants(spec)
         self.clock = self.instants.clock
-        self.windows = Windows(spec, self.instants)
+        self.covers = spec.covers
+        self.delay = spec.delay
         self.ends_at_run = spec.covers in (None, INTERVAL, SINCE_LAST_RUN)
-        period = spec.covers.period if isinstance(spec.covers, Periods) else None
-        self._rolls_elapsed_windows = spec.roll is not None and period in ("minute", "hour")
-        self._recent: dict[int, Window] = {}
-        self.is_checked = False  # against the refusals, which equal schedules need to pass only once
+        self.has_own_data = spec.covers not in (None, SINCE_LAST_RUN)
+        self.joins_last_run = spec.covers == SINCE_LAST_RUN
+        self._windows = Windows(spec, self.instants)
+        # Each question needs the windows of its neighbours, which the question before it has just had.
+        self.window: Callable[[int], Window] = lru_cache(_WINDOWS_KEPT)(self._windows.of_run)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[Callable[[Spec], "Slots"], tuple[Spec]]:
         return slots_of, (self.spec,)
+
+    # Which runs exist
+
+    def slot_at(self, at: int) -> Slot | None:
+        """The run at one of `instants`; None if the run before it has its logical date, or all its data.
+
+        With ["02:30", "03:15"] and "previous hour", Berlin's spring change moves 02:30 to 03:30. Both runs
+        then cover the same hour, and only the first stands.
+        """
+        if self.covers is None:
+            return Slot(at, at, at)
+        previous = self.instants.before(at)
+        if self.ends_at_run:
+            return Slot(at, at if previous is None else previous, at)
+        start, end = self.window(at)
+        if previous is None:
+            return Slot(at, start, end)
+        if self.covers == DAYS_SINCE:
+            return Slot(at, start, end) if start < end else None
+        taken = self.window(previous)
+        if taken.start >= start or taken.end >= end or self._repeats_in_a_fold(at, start):
+            return None
+        return Slot(at, start, end)
+
+    def _repeats_in_a_fold(self, at: int, start: int) -> bool:
+        """Friday's 02:20, rolled to a Sunday that shows 02:20 twice, covers Friday's minutes only once."""
+        if not self._windows.are_rolled_minutes_or_hours:
+            return False
+        changes = self.clock.changes(at - DAY, at + 1)
+        rival = self.instants.before(changes[-1].at) if changes else None
+        return rival is not None and self.window(rival).start >= start
+
+    def standing(self, instants: list[int]) -> list[int]:
+        """Those of some neighbouring `instants`, earliest first, that `slot_at` lets stand."""
+        if self.ends_at_run or not instants:
+            return instants
+        # Runs that lie an hour apart cannot share a "previous hour", so a week of them needs no windows.
+        apart = self._windows.sure_to_differ(instants[0], instants[-1])
+        pairs = pairwise([instants[0], *instants])
+        return [at for previous, at in pairs if at - previous >= apart or self.slot_at(at)]
+
+    # Runs by declared time
 
     def after(self, instant: float) -> Slot | None:
         while (at := self.instants.after(instant)) is not None:
@@ -53,40 +117,45 @@ class Slots:
         return None
 
     def at_or_after(self, instant: float) -> Slot | None:
-        return self.after(-(-instant // 1) - 1)
+        return self.after(ceil(instant) - 1)
 
     def at_or_before(self, instant: float) -> Slot | None:
-        return self.before(instant // 1 + 1)
+        return self.before(floor(instant) + 1)
 
-    def slot_at(self, at: int) -> Slot | None:
-        """None if the run before it has taken its logical date, or already covers all its data."""
-        if self.ends_at_run:
-            return _new_slot((at,) + self.windows.of_run(at))  # noqa: RUF005
-        start, end = self.window(at)
-        previous = self.instants.before(at)
-        if self.spec.covers == DAYS_SINCE:
-            return Slot(at, start, end) if start < end or previous is None else None
-        if previous is not None:
-            taken = self.window(previous)
-            if taken[0] >= start or taken[1] >= end:
-                return None
-        return None if self._rolls_elapsed_windows and self._repeats(at, start) else Slot(at, start, end)
+    def times_between(self, start: int, end: int, most: int) -> list[int]:
+        """The first `most` declared times from `start` up to `end`."""
+        found: list[int] = []
+        while (missing := most - len(found)) > 0:
+            instants = self.instants.within(start, end, Wanted(missing))
+            found += self.standing(instants)
+            if len(instants) < missing:
+                break
+            start = instants[-1] + 1
+        return found
 
-    def _repeats(self, at: int, start: int) -> bool:
-        """Whether a time rolled into a fold has had its window in the fold's first pass."""
-        changes = self.clock.changes(at - DAY, at + 1)
-        rival = self.instants.before(changes[-1].at) if changes else None
-        return rival is not None and self.window(rival)[0] >= start
+    def first_of_latest(self, count: int, first: int, last: int) -> Slot | None:
+        """The earliest of the latest `count` runs that are declared from `first` to `last`, both included."""
+        end = last + 1
+        while count > 0:
+            instants = self.instants.within(first, end, Wanted(count, from_end=True))
+            if len(instants) < count:
+                end = first
+                break
+            count, end = count - len(self.standing(instants)), instants[0]
+        slot = self.at_or_after(end)
+        return slot if slot and slot.at <= last else None
+
+    # Runs by window
 
     def first_ending_after(self, instant: float) -> Slot | None:
-        return self.after(instant) if self.ends_at_run else self._first_past(instant, 2)
+        return self.after(instant) if self.ends_at_run else self._first_past(instant, "end")
 
     def first_starting_from(self, instant: float) -> Slot | None:
-        return self._first_past(-(-instant // 1) - 1, 1)
+        return self._first_past(ceil(instant) - 1, "start")
 
     def last_starting_by(self, instant: float) -> Slot | None:
-        following = self._first_past(instant, 1)
-        return self.before(following.at) if following else self.before(LATEST)
+        following = self._first_past(instant, "start")
+        return self.before(following.at if following else LATEST)
 
     def earliest_start_within(self, first_at: float) -> float:
         """A bound on window starts that lets in just the runs declared from `first_at` on."""
@@ -98,31 +167,30 @@ class Slots:
         first_too_late = self.after(last_at)
         return min(first_too_late.start - 1, last_at) if first_too_late else last_at
 
-    def manual_window(self, instant: float) -> tuple[float, float]:
-        covers = self.spec.covers
-        if isinstance(covers, Periods):
-            return self.windows.around(covers, int(instant // 1))
-        latest = covers and self.at_or_before(instant)
-        return (latest.start, latest.end) if latest else (instant, instant)
-
-    def window(self, at: int) -> Window:
-        if (window := self._recent.get(at)) is None:
-            if len(self._recent) >= _WINDOWS_KEPT:
-                self._recent = {}
-            window = self._recent[at] = self.windows.of_run(at)
-        return window
-
-    def _first_past(self, instant: float, edge: int) -> Slot | None:
-        """The first run whose window's start (`edge` 1) or end (2) is later than the instant."""
+    def _first_past(self, instant: float, edge: Literal["start", "end"]) -> Slot | None:
+        """The first run that has this edge of its window later than the instant."""
         guess = instant
-        if isinstance(covers := self.spec.covers, Periods):
+        if isinstance(self.covers, Periods):
             # Windows lag their runs by a nearly constant time, so a few steps from the guess are enough.
-            guess += instant - self.windows.around(covers, int(instant))[edge - 1]
-        while (earlier := self.at_or_before(guess)) and earlier[edge] > instant:
+            guess += instant - getattr(self._windows.around(self.covers, int(instant)), edge)
+        while (earlier := self.at_or_before(guess)) and getattr(earlier, edge) > instant:
             guess = earlier.at - 1
-        while (slot := self.after(guess)) and slot[edge] <= instant:
+        while (slot := self.after(guess)) and getattr(slot, edge) <= instant:
             guess = slot.at
         return slot
+
+    # Of one time
+
+    def wall_as_written(self, at: int) -> int:
+        """What the clock was meant to show: 02:30, for a run that a clock change moved to 03:30."""
+        return min((origin.wall for origin in self.instants.origins(at)), default=self.clock.wall(at))
+
+    def manual_window(self, instant: float) -> tuple[float, float]:
+        """The start and end of what `covers` gives for a run that is triggered at this instant."""
+        if isinstance(self.covers, Periods):
+            return self._windows.around(self.covers, floor(instant))
+        latest = self.at_or_before(instant) if self.covers else None
+        return (latest.start, latest.end) if latest else (instant, instant)
 
 
 @lru_cache(maxsize=2_048)

@@ -1,12 +1,18 @@
 """The data that a run covers, as a pair of instants."""
 
+from math import inf
+from typing import NamedTuple
+
 from airflow_wallclock.schedule.days import DAY, first_day_of, period_of
 from airflow_wallclock.schedule.engine.instants import Instants
 from airflow_wallclock.schedule.parse.covers import DAYS_SINCE, Periods
 from airflow_wallclock.schedule.parse.durations import SECONDS_IN
 from airflow_wallclock.schedule.spec import Spec
 
-Window = tuple[int, int]
+
+class Window(NamedTuple):
+    start: int
+    end: int  # excluded
 
 
 class Windows:
@@ -15,25 +21,39 @@ class Windows:
         self._calendar, self._week_start = spec.business_days, spec.week_starts
         self._instants, self._clock = instants, instants.clock
         self._may_change_day = spec.roll not in (None, "skip") or bool(spec.between)
+        self._elapsed_periods = (
+            spec.covers if isinstance(spec.covers, Periods) and spec.covers.is_elapsed else None
+        )
+        self.are_rolled_minutes_or_hours = bool(spec.roll and self._elapsed_periods)
 
     def of_run(self, at: int) -> Window:
         """Empty, at the run's own time, if the schedule covers nothing."""
         covers = self._covers
         if covers is None:
-            return at, at
+            return Window(at, at)
         if type(covers) is Periods:
             return self._of_periods(covers, at)
         previous = self._instants.before(at)
         previous = at if previous is None else previous
         if covers == DAYS_SINCE:
-            return self._midnight_of(previous), self._midnight_of(at)
-        return previous, at
+            return Window(self._midnight_of(previous), self._midnight_of(at))
+        return Window(previous, at)
 
     def around(self, periods: Periods, instant: int) -> Window:
         """The periods counted from any instant, as for a manual run."""
-        if periods.period in ("minute", "hour"):
+        if periods.is_elapsed:
             return self._elapsed(periods, instant)
         return self._whole_days(periods, self._clock.wall(instant) // DAY)
+
+    def sure_to_differ(self, first: int, last: int) -> float:
+        """Two runs from `first` to `last` that lie this many seconds apart never share a window."""
+        periods = self._elapsed_periods
+        if periods is None or self.are_rolled_minutes_or_hours:
+            return inf
+        unit = SECONDS_IN[periods.period]
+        changes = self._clock.changes(first - periods.back * unit - DAY, last + DAY)
+        # Where the clock changes by half an hour, as on Lord Howe Island, one of its hours lasts 90 minutes.
+        return inf if any((change.after - change.before) % unit for change in changes) else unit
 
     def _is_plain(self, at: int) -> bool:
         """Whether the run is certain to stand on the day that was chosen for it."""
@@ -43,7 +63,7 @@ class Windows:
         if self._is_plain(at):
             return self.around(periods, at)
         origins = self._instants.origins(at)
-        if periods.period in ("minute", "hour"):
+        if periods.is_elapsed:
             # "next" keeps the windows in their runs' order where the chosen day has a gap.
             as_chosen = {
                 at if chosen == placed else self._clock.instant(wall + (chosen - placed) * DAY, "next")
@@ -53,7 +73,7 @@ class Windows:
         else:
             windows = [self._whole_days(periods, day) for day in {origin.chosen_day for origin in origins}]
         starts, ends = zip(*windows, strict=True)
-        return min(starts), max(ends)
+        return Window(min(starts), max(ends))
 
     def _midnight_of(self, at: int) -> int:
         if self._is_plain(at):
@@ -65,9 +85,9 @@ class Windows:
         clock, unit = self._clock, SECONDS_IN[periods.period]
         own = clock.floor(instant, unit)
         if not periods.back:
-            return own, clock.ceiling(own + 1, unit)
+            return Window(own, clock.ceiling(own + 1, unit))
         start = own - periods.back * unit
-        return clock.floor(start, unit), clock.floor(start + periods.length * unit, unit)
+        return Window(clock.floor(start, unit), clock.floor(start + periods.length * unit, unit))
 
     def _whole_days(self, periods: Periods, day: int) -> Window:
         period, back, length, with_closed_days = periods
@@ -78,4 +98,4 @@ class Windows:
             number = period_of(day, period, self._week_start) - back
             first = first_day_of(number, period, self._week_start)
             end = first_day_of(number + length, period, self._week_start)
-        return self._clock.day_start(first), self._clock.day_start(end)
+        return Window(self._clock.day_start(first), self._clock.day_start(end))

@@ -9,7 +9,7 @@ from airflow_wallclock.schedule.calendars.phrases import BUSINESS_DAYS
 from airflow_wallclock.schedule.days import DAY, WEEKDAY_NAMES, clipped, date_of, weekday_of
 from airflow_wallclock.schedule.engine.instants import EARLIEST, LATEST
 from airflow_wallclock.schedule.engine.lines import lines_of
-from airflow_wallclock.schedule.engine.pattern import Pattern
+from airflow_wallclock.schedule.engine.pattern import Pattern, Wanted
 from airflow_wallclock.schedule.engine.slots import Slots
 from airflow_wallclock.schedule.parse.dates import time_text
 
@@ -67,7 +67,7 @@ def _absent_times(slots: Slots, start: int, end: int) -> Iterator[tuple[int, str
             if (
                 after > before
                 and pattern.gap == "skip"
-                and (walls := pattern.walls(at + before, at + after, 1))
+                and (walls := pattern.walls(at + before, at + after, Wanted(1)))
             ):
                 jump = f"{time_text((at + before) % DAY)} to {time_text((at + after) % DAY)}"
                 yield min(walls) // DAY, f"the clock jumps from {jump}"

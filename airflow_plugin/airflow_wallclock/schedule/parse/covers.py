@@ -34,6 +34,11 @@ class Periods(NamedTuple):
     length: int = 1
     with_closed_days: bool = False  # "last N business days" goes on to the run's own day
 
+    @property
+    def is_elapsed(self) -> bool:
+        """Minutes and hours are lengths of time. The other periods are made of the clock's days."""
+        return self.period in ("minute", "hour")
+
     def __str__(self) -> str:
         if self.length > 1 or self.with_closed_days:
             return f"last {self.length} {self.period}{'s' * (self.length > 1)}"

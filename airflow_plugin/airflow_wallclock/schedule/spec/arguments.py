@@ -8,7 +8,7 @@ from airflow_wallclock.schedule.calendars.calendar import ROLLS
 from airflow_wallclock.schedule.calendars.phrases import BUSINESS_DAYS, phrases_text
 from airflow_wallclock.schedule.clock import clock_for
 from airflow_wallclock.schedule.days import DAY, datetime_of, number_of, wall_of
-from airflow_wallclock.schedule.errors import ScheduleError, bad, did_you_mean, either, show
+from airflow_wallclock.schedule.errors import ScheduleError, bad, either, show
 from airflow_wallclock.schedule.parse.cron import looks_like_cron
 from airflow_wallclock.schedule.parse.dates import (
     date_entries,
@@ -31,9 +31,6 @@ _EXCLUSIVE = (
 
 def read_arguments(arguments: Mapping[str, Any]) -> Spec:
     given = {name: value for name, value in arguments.items() if value is not None}
-    for name in given.keys() - READERS.keys() - {"timezone", "extra"}:
-        hint = did_you_mean("timezone" if name == "tz" else name, [*Spec._fields, "missed", "max_delay"])
-        raise ScheduleError(f"{show(name)} is not an argument of a schedule.{hint}")
     _move_cron_from_at(given)
     for one, other in _EXCLUSIVE:
         if one in given and other in given:
