@@ -1,4 +1,4 @@
-"""python -m benchmarks [NAME...]: prints Markdown tables. docs/performance.md has the method."""
+"""python -m benchmarks [NAME...]: prints Markdown tables. docs/figures.md has the method."""
 
 import os
 import subprocess

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[2] / "airflow_plugin" / "airflow_wallclock"
+GUIDE = (Path(__file__).parents[2] / "docs" / "architecture.md").read_text()
 
 
 def holding(pattern):
@@ -18,6 +19,21 @@ def holding(pattern):
 
 def test_only_compat_knows_airflows_version():
     assert holding(r"\b_AIRFLOW\b|airflow\.__version__") == {Path("compat/__init__.py")}
+
+
+def test_the_guide_shows_the_packages_layout():
+    shown = re.findall(r"(?<!\S)(\w+/|\w+\.py)(?!\S)", GUIDE.split("```")[1])
+    rooms = [f"{file.parent.name}/" for file in PACKAGE.glob("*/__init__.py")]
+
+    assert sorted(shown) == sorted([*rooms, *(file.name for file in PACKAGE.glob("[!_]*.py"))])
+
+
+def test_the_guide_lists_the_private_seams():
+    first_cells = re.findall(r"^\| (.+?) \|", GUIDE.partition("## Private seams")[2], re.MULTILINE)
+    listed = {Path(name) for cell in first_cells for name in re.findall(r"`(.+?)`", cell)}
+
+    assert {path for path in listed if not (PACKAGE / path).exists()} == set()
+    assert holding(r"sys\._getframe|event\.listen|\b(dag|task|bag|timetable)\._[a-z]\w+ = ") <= listed
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The limits in docs/reliability.md and docs/migration.md are as stated there, and their remedies work."""
+"""The limits in docs/limits.md and docs/migration.md are as stated there, and their remedies work."""
 
 import pytest
 

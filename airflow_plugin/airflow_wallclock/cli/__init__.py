@@ -41,11 +41,7 @@ class Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     try:
-        with reserved_stdout():  # a subcommand's module may import Airflow, which logs
-            parser = _parser(chosen=words[0] if words else None)
-        arguments, unknown = parser.parse_known_args(words or ["--help"])
-        if unknown:  # argparse would point to the main help, which lists no flags
-            arguments.parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+        arguments = read_command_line(words)
         with reserved_stdout():
             status: int = arguments.run(arguments)
         return status
@@ -58,6 +54,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:  # Python's own status would be 1, which here means findings
         print_error(f"{type(error).__name__}: {error}")
     return BAD_USE
+
+
+def read_command_line(words: Sequence[str]) -> argparse.Namespace:
+    with reserved_stdout():  # a subcommand's module may import Airflow, which logs
+        parser = _parser(chosen=words[0] if words else None)
+    arguments, unknown = parser.parse_known_args(words or ["--help"])
+    if unknown:  # argparse would point to the main help, which lists no flags
+        arguments.parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    return arguments
 
 
 def _parser(chosen: str | None) -> Parser:
