@@ -39,10 +39,12 @@ class WallClockTimetable(Timetable):
 
     Takes the arguments of `Schedule`, and two that matter where catchup is off and runs were missed in an
     outage: `missed` is "all" or "latest", and `max_delay` drops a run that would start later than that.
+    With `bounds="logical dates"`, `start_date` and `end_date` bound windows' starts, as on a stock timetable.
     """
 
     dag_id: str | None = None  # of the DAG that the policy has fitted to it
     dates: str | None = None  # as stated; None is "local" too
+    bounds: str | None = None  # not stored: only the policy reads it, as the DAG's file is loaded
 
     def __init__(
         self,
@@ -52,6 +54,7 @@ class WallClockTimetable(Timetable):
         missed: str | None = None,
         max_delay: str | timedelta | None = None,
         dates: str | None = None,
+        bounds: str | None = None,
         **arguments: Any,
     ) -> None:
         from airflow_wallclock.schedule import Schedule
@@ -59,6 +62,8 @@ class WallClockTimetable(Timetable):
         from airflow_wallclock.schedule.parse.text import read_choice
 
         self.dates = None if dates is None else read_choice(dates, "dates", ("local", "utc"))
+        if bounds is not None:
+            self.bounds = read_choice(bounds, "bounds", ("declared times", "logical dates"))
         self._adopt(Schedule(at, timezone=timezone, **arguments), missed, max_delay, {})  # type: ignore[arg-type]
         refuse_windows_that_start_late(self.schedule.slots.spec)
 
@@ -190,7 +195,8 @@ class WallClockTimetable(Timetable):
         from airflow_wallclock.schedule.parse.text import as_call
 
         arguments = self.schedule.slots.spec.arguments() | self._dispatcher.arguments()
-        return as_call(type(self).__name__, arguments | {"dates": self.dates} if self.dates else arguments)
+        stated = {name: value for name in ("dates", "bounds") if (value := getattr(self, name))}
+        return as_call(type(self).__name__, arguments | stated)
 
 
 def wallclock_of(timetable: object) -> WallClockTimetable | None:

@@ -207,10 +207,9 @@ def test_times_that_depend_on_unpausing(check):
     source = dag("timedelta(days=1)", start_date="pendulum.datetime(2026, 1, 1, 6)", catchup=False)
     result = check("--json", dag=source)
     assert rules(result) == ["drifts", "fires-on-unpause"]
-    # Airflow 2.11 rounds to midnight UTC; the others count from this moment, and so have no times to keep.
-    at = "00:00" if AIRFLOW[:2] == (2, 11) else "06:00"
-    assert result.json[0]["fix"].startswith(f'WallClockTimetable("{at}", timezone="UTC"')
-    assert ("at 2026-03-03 00:00" if at == "00:00" else "at 11:02") in result.json[0]["message"]
+    assert result.json[0]["fix"].startswith('WallClockTimetable("06:00", timezone="UTC"')
+    # Airflow 2.11 rounds to midnight UTC; the others count from this moment.
+    assert ("at 2026-03-03 00:00" if AIRFLOW[:2] == (2, 11) else "at 11:02") in result.json[0]["message"]
 
 
 @pytest.mark.parametrize("schedule", [trigger("0 6 * * *"), wallclock("06:00", max_delay="1h")])
@@ -398,7 +397,7 @@ def test_a_fix_and_a_remedy_are_worded_as_the_file_is(check):
     source = dag(trigger("0 0 L * *"), tasks=echo("{{ logical_date.strftime('%Y-%m-%d') }}"))
     (finding,) = check("--json", dag=source).json
     assert finding["message"].endswith("likewise a date that is formatted from logical_date.")
-    assert finding["fix"] == 'WallClockTimetable("0 0 L * *", timezone="Europe/Berlin")'
+    assert finding["fix"].startswith('WallClockTimetable("0 0 L * *", timezone="Europe/Berlin", ')
 
 
 def test_a_file_that_queries_a_missing_database_is_a_hint(check):
@@ -417,7 +416,8 @@ def test_a_variable_comes_from_the_environment(check, monkeypatch):
 def test_the_terminal_shows_one_fix_for_a_dag(check):
     lines = check(dag=dag(trigger("0 6 * * *"), catchup=False, tasks=READS_INTERVAL)).out.splitlines()
     assert [line for line in lines if "WallClockTimetable" in line] == [
-        '  fix: WallClockTimetable("0 6 * * *", timezone="Europe/Berlin", covers="interval")'
+        '  fix: WallClockTimetable("0 6 * * *", timezone="Europe/Berlin", covers="interval",'
+        ' dates="utc", missed="latest")'
     ]
     assert lines[-1] == "Checked 1 DAG: 2 findings."
 

@@ -18,13 +18,17 @@ from airflow_wallclock.timetable import wallclock_of
 Delta: TypeAlias = timedelta | relativedelta
 
 _TICK = timedelta(microseconds=1)
-# By exact class: a subclass may mean something else by the same fields.
+# By exact class: a subclass may mean something else by the same fields. From 3.2 the SDK has twins of them.
 _RUNS_AT_INTERVAL_END = {
-    "airflow.timetables.interval.CronDataIntervalTimetable": True,
-    "airflow.timetables.interval.DeltaDataIntervalTimetable": True,
-    "airflow.timetables.trigger.CronTriggerTimetable": False,
-    "airflow.timetables.trigger.DeltaTriggerTimetable": False,
-    "airflow.timetables.trigger.MultipleCronTriggerTimetable": False,
+    f"{package}.timetables.{name}": name.startswith("interval.")
+    for package in ("airflow", "airflow.sdk.definitions")
+    for name in (
+        "interval.CronDataIntervalTimetable",
+        "interval.DeltaDataIntervalTimetable",
+        "trigger.CronTriggerTimetable",
+        "trigger.DeltaTriggerTimetable",
+        "trigger.MultipleCronTriggerTimetable",
+    )
 }
 
 
@@ -80,17 +84,22 @@ def logical_end(timetable: Any, end_date: datetime) -> datetime:
     return datetime.fromtimestamp(ours.latest_logical_date(end_date), timezone.utc)
 
 
+def unwrapped(timetable: Any) -> Any:
+    """The timetable inside one of Airflow's asset schedules; any other as it is."""
+    if type(timetable).__module__.startswith("airflow."):
+        return getattr(timetable, "timetable", timetable)
+    return timetable
+
+
 def time_part(timetable: Any) -> Any:
     """The timetable that the scheduler would ask for times: out of an asset wrapper, not the SDK's twin."""
     if ours := wallclock_of(timetable):
         return ours
-    if type(timetable).__module__.startswith("airflow."):
-        timetable = getattr(timetable, "timetable", timetable)
     if SDK_IS_SPLIT_FROM_CORE:
         from airflow.serialization.encoders import coerce_to_core_timetable
 
-        return coerce_to_core_timetable(timetable)
-    return timetable
+        return coerce_to_core_timetable(unwrapped(timetable))
+    return unwrapped(timetable)
 
 
 def follows_the_clock(timetable: Any) -> bool:
@@ -102,23 +111,40 @@ def zone_of(timetable: Any, default: tzinfo) -> tzinfo:
     """The timetable's own zone if it has one, and else `default`, the DAG's."""
     if ours := wallclock_of(timetable):
         return ours.schedule.zone
-    first, *_ = getattr(timetable, "_timetables", [timetable])
-    name = name_of(getattr(first, "_timezone", default))
-    return zone_named(name.removeprefix("UTC") or "UTC")  # not `read_zone`: Airflow accepts "CET"
+    zone = _field(_parts(timetable)[0], "timezone", default)
+    name = zone if isinstance(zone, str) else name_of(zone)  # the SDK's twins keep what they were given
+    # Not `read_zone`, since Airflow accepts "CET". A fixed offset is named "UTC+08:00".
+    return zone_named("UTC" if name.upper() == "UTC" else name.removeprefix("UTC") or "UTC")
 
 
 def stock_form(timetable: Any) -> StockForm | None:
-    covers_interval = _RUNS_AT_INTERVAL_END.get(f"{type(timetable).__module__}.{type(timetable).__name__}")
+    """None for any but Airflow's own cron and delta timetables, and the SDK's twins of them."""
+    covers_interval = _RUNS_AT_INTERVAL_END.get(_path_of(timetable))
     if covers_interval is None:
         return None
-    parts = getattr(timetable, "_timetables", [timetable])
+    parts = _parts(timetable)
     return StockForm(
-        crons=tuple(part._expression for part in parts if hasattr(part, "_expression")),
-        delta=getattr(timetable, "_delta", None),
+        crons=tuple(line for part in parts if (line := _field(part, "expression", None))),
+        delta=_field(timetable, "delta", None),
         covers_interval=covers_interval,
-        lookback=getattr(parts[0], "_interval", timedelta()),
-        run_immediately=bool(getattr(parts[0], "_run_immediately", False)),
+        lookback=_field(parts[0], "interval", timedelta()),
+        run_immediately=bool(_field(parts[0], "run_immediately", False)),
     )
+
+
+def _path_of(timetable: object) -> str:
+    return f"{type(timetable).__module__}.{type(timetable).__name__}"
+
+
+def _parts(timetable: Any) -> Any:
+    """A `MultipleCronTriggerTimetable` has one timetable for each line."""
+    return _field(timetable, "timetables", None) or [timetable]
+
+
+def _field(timetable: object, name: str, default: Any) -> Any:
+    """The scheduler's timetables have `_delta` where the SDK's have `delta`."""
+    is_twin = type(timetable).__module__.startswith("airflow.sdk.")
+    return getattr(timetable, name if is_twin else f"_{name}", default)
 
 
 def fixed_length(delta: Delta) -> timedelta | None:

@@ -27,7 +27,7 @@ def bind(dag: Any, timetable: WallClockTimetable) -> None:
         return
     slots = timetable.schedule.slots
     end_date = None
-    if slots.spec.covers:
+    if slots.covers and timetable.bounds != "logical dates":
         end_date = bounds_of(dag).latest
         _move_dates(dag, "start_date", slots.earliest_start_within)
         # The last end date stays, and the timetable keeps to it. Moved, it would empty later manual runs.

@@ -1,27 +1,16 @@
-"""What is surprising in a cron line, and the same line written without the surprise."""
+"""What is surprising in a cron line, as its stock timetable runs it."""
 
-import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta, timezone
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 from airflow_wallclock.dags import timetables
+from airflow_wallclock.dags.cron_lines import spelled_out
 from airflow_wallclock.dags.declared import instant
-from airflow_wallclock.schedule import Schedule, ScheduleError
+from airflow_wallclock.schedule import Schedule
 from airflow_wallclock.schedule.clock import Change
-from airflow_wallclock.schedule.parse.cron import Cron, read_cron
-
-_OPEN_STEP = re.compile(r"(?:\*|(\d+)(?:-(?:59|23))?)/(\d+)")
-_FIELDS = (("minute", 0, 59), ("hour", 0, 23), ("day", 1, 31), ("month", 1, 12), ("day", 0, 6))
-
-
-class UnevenStep(NamedTuple):
-    field: int
-    unit: str
-    step: int
-    values: range
-    last_gap: int  # from the last value round to the first
+from airflow_wallclock.schedule.parse.cron import Cron
 
 
 class Clash(NamedTuple):
@@ -31,50 +20,6 @@ class Clash(NamedTuple):
     wall: datetime
     around: tuple[datetime, datetime]
     runs: list[datetime] | None  # None if it stalls
-
-
-def read_lines(lines: Iterable[str]) -> list[Cron]:
-    """Empty if one of them is beyond a `Schedule`, such as a line with seconds."""
-    try:
-        return list(map(read_cron, lines))
-    except ScheduleError:
-        return []
-
-
-def uneven_steps(cron: Cron) -> list[UnevenStep]:
-    """Steps that run to the end of their field, and start again there out of pace."""
-    days = cron.days
-    # A step is only seen to stumble where the next hour, or day, has runs too.
-    carries_on = (
-        any((hour + 1) % 24 in cron.hours for hour in cron.hours),
-        len(days.days) != 1 and len(days.weekdays) != 1 and not days.counted and not days.nearest,
-        len(days.months) != 1,
-        True,
-        True,
-    )
-    found = []
-    for index, (text, (unit, lowest, highest)) in enumerate(zip(cron.text.split(), _FIELDS, strict=True)):
-        match = _OPEN_STEP.fullmatch(text)
-        if not match or not carries_on[index] or ("-" in text and not text.count(f"-{highest}/")):
-            continue
-        first, step = int(match[1] or lowest), int(match[2])
-        values = range(first, highest + 1, step)
-        if step > 1 and first - lowest < step and values:
-            last_gap = highest - lowest + 1 - (values[-1] - first)
-            if last_gap != step:
-                found.append(UnevenStep(index, unit, step, values, last_gap))
-    return found
-
-
-def spelled_out(cron: Cron) -> list[str]:
-    """Lines with the same times, in which uneven steps are lists and each day field has a line of its own."""
-    fields = cron.text.split()
-    for uneven in uneven_steps(cron):
-        fields[uneven.field] = ",".join(map(str, uneven.values))
-    minute, hour, day, month, weekday = fields
-    if cron.days.is_either:
-        return [f"{minute} {hour} {day} {month} *", f"{minute} {hour} * {month} {weekday}"]
-    return [" ".join(fields)]
 
 
 def day_matching_one_field(cron: Cron, today: date) -> date | None:

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta, timezone
 from itertools import islice
 
 from airflow_wallclock.dags import timetables
+from airflow_wallclock.dags.cron_lines import uneven_steps
 from airflow_wallclock.dags.declared import instant
 from airflow_wallclock.dags.timetables import Bounds, PlannedRun
 from airflow_wallclock.reports.check import crons
@@ -169,7 +170,7 @@ def moving_start_date(subject: Subject) -> Problem | None:
 
 def uneven_cron(subject: Subject) -> Problem | None:
     for cron in subject.crons:
-        for field, unit, step, values, last_gap in crons.uneven_steps(cron):
+        for field, unit, step, values, last_gap in uneven_steps(cron):
             listed = ", ".join(map(str, values if len(values) < 6 else [*values[:2], "...", values[-1]]))
             gap = f"{last_gap} {unit}{'s' * (last_gap != 1)}"
             return Problem(

@@ -5,10 +5,11 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from airflow_wallclock.dags import timetables
+from airflow_wallclock.dags import cron_lines, start_dates, timetables
+from airflow_wallclock.dags.equal import CannotBeKept, Equal, equal_to, restated
 from airflow_wallclock.dags.files import DagFile
 from airflow_wallclock.dags.timetables import Bounds, PlannedRun
-from airflow_wallclock.reports.check import context_names, crons, fixes, start_dates
+from airflow_wallclock.reports.check import context_names, crons
 from airflow_wallclock.reports.check.crons import Clash
 from airflow_wallclock.reports.wording import moment
 from airflow_wallclock.schedule import Schedule
@@ -34,8 +35,8 @@ class Subject:
     @cached_property
     def crons(self) -> list[Cron]:
         if self.ours:
-            return crons.read_lines(self.ours.schedule.serialize().get("cron", ()))
-        return crons.read_lines(self.form.crons if self.form else ())
+            return cron_lines.read_lines(self.ours.schedule.serialize().get("cron", ()))
+        return cron_lines.read_lines(self.form.crons if self.form else ())
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -50,7 +51,7 @@ class Subject:
 
     @cached_property
     def moving_start_date(self) -> datetime | None:
-        return start_dates.moving_start_date(self.dag, self.file, self._latest_it_may_have_been)
+        return start_dates.moving_start_date(self.dag, self.file.source, self._latest_it_may_have_been)
 
     def _latest_it_may_have_been(self, start_date: datetime) -> datetime:
         """The policy has moved a start date back to the start of the first run's window."""
@@ -83,15 +84,15 @@ class Subject:
         return timetables.next_run(self.timetable, Bounds(catchup=False), last)
 
     @cached_property
-    def replacement(self) -> fixes.Replacement | None:
+    def replacement(self) -> Equal | None:
         """A `WallClockTimetable` with the same times and data intervals."""
         if self.ours:
-            return fixes.restated(self.ours, self.crons)
-        if self.form and self.form.delta:
-            return fixes.for_delta(self.timetable, self.form, self.zone, self._anchor(), self.start)
-        if self.form and self.crons:
-            return fixes.for_crons(self.timetable, self.form, self.zone, self.crons, self.start, self.clashes)
-        return None
+            return restated(self.ours)
+        lacks_times = self.form and self.form.delta and (self.moving_start_date or not self.bounds.earliest)
+        try:
+            return equal_to(self.dag, counted_from=self._anchor() if lacks_times else None)
+        except CannotBeKept:
+            return None
 
     @property
     def fix(self) -> str | None:

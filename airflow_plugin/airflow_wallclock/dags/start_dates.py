@@ -13,7 +13,6 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from airflow_wallclock.dags.files import DagFile
 from airflow_wallclock.dags.timetables import plain_utc
 
 _CLOCK_CALLS = ("now", "utcnow", "today", "yesterday", "tomorrow", "days_ago")
@@ -24,13 +23,13 @@ _TAKES_START_DATE = re.compile(r"(?i)dag|^dict$|^task$|^partial$|(operator|senso
 _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
 
-def moving_start_date(dag: Any, file: DagFile, latest: Callable[[datetime], datetime]) -> datetime | None:
+def moving_start_date(dag: Any, source: str, latest: Callable[[datetime], datetime]) -> datetime | None:
     """`latest` gives the latest that a date may have been before the policy saw it."""
     dates = {plain_utc(each.start_date) for each in (dag, *dag.tasks) if each.start_date}
     for date in sorted(dates):
         # A date that is written out stands still, whatever the file's other DAGs do.
         is_written = partial(_is_written, date, latest(date), dag.timezone)
-        if is_written((file.source,)) or is_written(sources := _with_own_imports(file.source)):
+        if is_written((source,)) or is_written(sources := _with_own_imports(source)):
             continue
         if date.microsecond or _start_date_reads_clock(sources):
             return date
