@@ -1,13 +1,16 @@
 """Airflow DAGs that run at their declared wall-clock time, with macros that show local dates."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from airflow_wallclock.chains import chain_dags as chain_dags
     from airflow_wallclock.chains import latest_run_of as latest_run_of
     from airflow_wallclock.chains import not_before as not_before
     from airflow_wallclock.deploys import guard_deploys as guard_deploys
+    from airflow_wallclock.errors import WallClockWarning as WallClockWarning
     from airflow_wallclock.policy import register as register
     from airflow_wallclock.schedule import Calendar as Calendar
     from airflow_wallclock.schedule import Run as Run
@@ -24,6 +27,7 @@ _MODULE_OF = {
     "Schedule": "schedule",
     "ScheduleError": "schedule",
     "WallClockTimetable": "timetable",
+    "WallClockWarning": "errors",
     "chain_dags": "chains",
     "guard_deploys": "deploys",
     "latest_run_of": "chains",
@@ -31,10 +35,14 @@ _MODULE_OF = {
     "register": "policy",
     "spread": "schedule",
 }
-__all__ = list(_MODULE_OF)
 
+if not TYPE_CHECKING:  # a type checker that saw `__getattr__` would accept any name
+    __all__ = list(_MODULE_OF)
 
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_MODULE_OF]

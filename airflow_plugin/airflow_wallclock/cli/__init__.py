@@ -2,7 +2,9 @@
 
 Each subcommand is a module of this package, imported only when it is asked for. It has a docstring
 and `EXAMPLES` for its `--help`, `add_arguments(parser)`, and `run(arguments)`, which returns the
-exit status. `--json` is added here.
+exit status. `--json` and `--traceback` are added here.
+
+A user's mistake is a `UsageError` or a `ScheduleError`. Any other exception is taken for a bug of ours.
 """
 
 import argparse
@@ -13,7 +15,9 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
-from airflow_wallclock.cli.output import BAD_USE, UsageError, print_error, reserved_stdout
+from airflow_wallclock import __version__
+from airflow_wallclock.cli.output import BAD_USE, INTERNAL_ERROR, print_error, print_note, reserved_stdout
+from airflow_wallclock.errors import UsageError
 
 SUBCOMMANDS = {
     "preview": "when will it run, and on what data?",
@@ -49,11 +53,24 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGINT
     except BrokenPipeError:  # `| head` has seen enough
         return 128 + signal.SIGPIPE
-    except (UsageError, ValueError, OSError) as error:  # ScheduleError is a ValueError
-        print_error(str(error))
     except Exception as error:  # Python's own status would be 1, which here means findings
-        print_error(f"{type(error).__name__}: {error}")
-    return BAD_USE
+        return _report(error, with_traceback="--traceback" in words)
+
+
+def _report(error: Exception, *, with_traceback: bool) -> int:
+    from airflow_wallclock.schedule.errors import ScheduleError
+
+    if with_traceback:
+        import traceback
+
+        traceback.print_exception(error)
+    # A mistake in airflow.cfg can stop Airflow's import, and then its class cannot be imported either.
+    if isinstance(error, UsageError | ScheduleError) or type(error).__name__ == "AirflowConfigException":
+        print_error(str(error))
+        return BAD_USE
+    advice = "" if with_traceback else " (add --traceback to see where)"
+    print_note(f"internal error: {type(error).__name__}: {' '.join(str(error).split())}{advice}")
+    return INTERNAL_ERROR
 
 
 def read_command_line(words: Sequence[str]) -> argparse.Namespace:
@@ -68,14 +85,12 @@ def read_command_line(words: Sequence[str]) -> argparse.Namespace:
 def _parser(chosen: str | None) -> Parser:
     parser = Parser(
         prog="airflow-wallclock",
-        description="See a schedule before it bites. Exits 0 for fine, 1 for findings, 2 for bad use.",
+        description="See a schedule before it bites.\n"
+        "Exits 0 for fine, 1 for findings, 2 for bad use, 3 for an internal error.",
         epilog=_epilog(EXAMPLES),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    if chosen == "--version":  # looking it up would slow every other command
-        from importlib.metadata import version
-
-        parser.add_argument("--version", action="version", version=version("airflow-wallclock"))
+    parser.add_argument("--version", action="version", version=__version__)
     subparsers = parser.add_subparsers(title="subcommands", metavar="SUBCOMMAND", required=True)
     for name, question in SUBCOMMANDS.items():
         subparser = subparsers.add_parser(
@@ -87,6 +102,7 @@ def _parser(chosen: str | None) -> Parser:
             subparser.epilog = _epilog(module.EXAMPLES)
             module.add_arguments(subparser)
             subparser.add_argument("--json", action="store_true", help="print JSON, and nothing else")
+            subparser.add_argument("--traceback", action="store_true", help="show where an error came from")
             subparser.set_defaults(run=module.run)
         subparser.set_defaults(parser=subparser)
     return parser

@@ -11,10 +11,12 @@ from contextvars import ContextVar
 from datetime import date
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
+from airflow_wallclock.errors import UsageError as UsageError
+
 if TYPE_CHECKING:  # imported on use, so that JSON and errors do not wait for it
     from rich.console import Console
 
-FINE, FINDINGS, BAD_USE = 0, 1, 2
+FINE, FINDINGS, BAD_USE, INTERNAL_ERROR = 0, 1, 2, 3  # exit statuses
 
 _STDOUT, _STDERR = 1, 2
 _UNWRAPPED_WIDTH = 10_000
@@ -22,10 +24,6 @@ _CONTROL_CODES = {code: repr(chr(code))[1:-1] for code in (*range(0x20), *range(
 _answer: ContextVar[TextIO] = ContextVar("answer")
 
 Item = TypeVar("Item")
-
-
-class UsageError(Exception):
-    """The command cannot do what was asked: one line on stderr, and exit status 2."""
 
 
 @contextmanager

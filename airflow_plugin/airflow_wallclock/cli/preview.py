@@ -251,7 +251,10 @@ def _write(target: Path, content: bytes) -> None:
     if target == _STDOUT:
         answer().buffer.write(content)
     else:
-        target.write_bytes(content)
+        try:
+            target.write_bytes(content)
+        except OSError as error:
+            raise UsageError(f"cannot write {target}: {error.strerror}; give another file") from error
         print_note(f"wrote {target}")
 
 

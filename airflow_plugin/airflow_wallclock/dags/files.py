@@ -16,6 +16,7 @@ from typing import Any
 from airflow.configuration import conf
 
 from airflow_wallclock.compat import moved
+from airflow_wallclock.errors import UsageError
 
 Progress = Callable[[Sequence[str]], Iterable[str]]
 
@@ -47,7 +48,7 @@ def load_dag_files(paths: Sequence[Path], progress: Progress = iter) -> Iterator
     """Each file at or under `paths` that has DAGs or fails. `.airflowignore` is honoured."""
     for path in paths:
         if not path.exists():
-            raise FileNotFoundError(f"{path} does not exist; give a DAG file or a folder of them")
+            raise UsageError(f"{path} does not exist; give a DAG file or a folder of them")
     with _importable(paths), _silenced():
         files = sorted({file for path in paths for file in _files(path.resolve())})
         bag = _empty_bag()

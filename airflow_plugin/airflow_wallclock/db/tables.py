@@ -22,6 +22,7 @@ from sqlalchemy.engine import Connection
 from sqlalchemy.exc import DBAPIError
 
 from airflow_wallclock.compat import COUNTS_CLEARS, HAS_SCHEMA_3, KEEPS_EARLIER_VERSIONS
+from airflow_wallclock.errors import UsageError
 
 DAG: Any = DagModel.__table__.c
 RUN: Any = DagRun.__table__.c
@@ -34,7 +35,7 @@ CLEARED = RUN.clear_number if COUNTS_CLEARS else sa.literal(0)
 ACTIVE_STATES = ("queued", "running")
 
 
-class DatabaseError(OSError):
+class DatabaseError(UsageError):
     """The metadata database cannot be read. The message is one line, with no password in it."""
 
 

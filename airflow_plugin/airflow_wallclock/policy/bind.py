@@ -9,6 +9,7 @@ from typing import Any
 
 from airflow_wallclock.dags.templates import utc_dates_used
 from airflow_wallclock.dags.timetables import bounds_of
+from airflow_wallclock.errors import WallClockWarning
 from airflow_wallclock.policy.previous_dates import answer_previous_schedule
 from airflow_wallclock.schedule.days import DAY
 from airflow_wallclock.schedule.engine.slots import Slots
@@ -16,10 +17,6 @@ from airflow_wallclock.scheduler.moments import utc
 from airflow_wallclock.timetable import WallClockTimetable
 
 _RUNS_SAMPLED = 48
-
-
-class WallClockWarning(UserWarning):
-    """The DAG works, but probably not as its author expects."""
 
 
 def bind(dag: Any, timetable: WallClockTimetable) -> None:

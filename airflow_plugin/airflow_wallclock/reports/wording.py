@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from datetime import datetime, tzinfo
 
 from airflow_wallclock.dags.declared import instant
+from airflow_wallclock.errors import UsageError
 from airflow_wallclock.schedule.clock import Change
 from airflow_wallclock.schedule.errors import did_you_mean
 
@@ -27,7 +28,7 @@ def clock_change(change: Change) -> str:
 def refuse_unknown_dags(dag_ids: Iterable[str], known: Collection[str]) -> None:
     for dag_id in dag_ids:
         if dag_id not in known:
-            raise ValueError(
+            raise UsageError(
                 f"Airflow's database has no DAG {dag_id!r}.{did_you_mean(dag_id, known)}"
                 " Give ids as `airflow dags list` shows them, or none for all."
             )

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
+from airflow_wallclock.errors import UsageError
 from airflow_wallclock.schedule.errors import did_you_mean
 
 RULES = {
@@ -63,7 +64,7 @@ class Ignore(NamedTuple):
         dags, _, rule = text.strip().rpartition(":")
         rule = rule.lower().replace("_", "-")
         if rule not in RULES:
-            raise ValueError(
+            raise UsageError(
                 f"{text!r} names no rule.{did_you_mean(rule, RULES)} The rules are {', '.join(RULES)};"
                 " a whole DAG is left out with --ignore-dag"
             )

@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta, timezone, tzinfo
 from itertools import islice, takewhile
 from typing import NamedTuple, Protocol
 
+from airflow_wallclock.errors import UsageError
 from airflow_wallclock.reports.wording import moment
 from airflow_wallclock.schedule import Schedule
 from airflow_wallclock.schedule.explain.reasons import Absence
@@ -27,7 +28,7 @@ class AnyRun(Protocol):
     def moved(self) -> tuple[str, ...]: ...
 
 
-class SpanError(ValueError):
+class SpanError(UsageError):
     """The range of time asked about is backwards, or holds too many runs."""
 
 

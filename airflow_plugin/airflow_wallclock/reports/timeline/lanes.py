@@ -15,6 +15,7 @@ from datetime import datetime, tzinfo
 from typing import Any
 
 from airflow_wallclock.dags.declared import TooManyTimes, schedule_times
+from airflow_wallclock.errors import UsageError
 from airflow_wallclock.schedule import Calendar, Schedule
 from airflow_wallclock.schedule.clock import clock_for
 from airflow_wallclock.schedule.days import DAY, date_of
@@ -55,7 +56,7 @@ def whole_seconds(start: datetime, end: datetime) -> tuple[int, int]:
     """The range from `start` to `end`, both included, with its end excluded."""
     first, last = int(start.timestamp()), int(end.timestamp()) + 1
     if not 0 < last - first <= LONGEST_RANGE:
-        raise ValueError(
+        raise UsageError(
             f"A timeline cannot span {start.isoformat()} to {end.isoformat()}: "
             "it must end after it starts, and within a year"
         )
