@@ -26,7 +26,7 @@ up: $(VENV)/has-airflow ## run Airflow and its UI on dags/, until Ctrl-C
 
 test: test-quick test-packaging test-live ## all tests, on the newest Airflow
 
-test-quick: $(VENV)/has-test $(VENV)/has-postgres ## the tests that need no live Airflow
+test-quick: $(VENV)/has-test $(VENV)/has-lint $(VENV)/has-postgres ## the tests that need no live Airflow
 	$(RUN) pytest $(QUICK) $(ARGS)
 
 test-packaging: $(VENV)/has-test ## install from a wheel and from git, outside the checkout
