@@ -27,7 +27,7 @@ def test_series_hold_exactly_the_instants():
         assert [
             at for first, step, count in series(instants) for at in range(first, first + step * count, step)
         ] == instants
-    assert series(range(0, 7 * DAY, 60)) == [[0, 60, 10_080]]
+    assert series(range(0, 7 * DAY, 60)) == [(0, 60, 10_080)]
 
 
 def test_only_the_named_dags_are_listed_and_equal_timetables_share_their_times(scheduler):
@@ -45,7 +45,7 @@ def test_only_the_named_dags_are_listed_and_equal_timetables_share_their_times(s
         ("ending", True, sunday, saturday),
     ]
     (schedule,) = timeline["schedules"]
-    assert schedule["starts"] == [[saturday, 23 * HOUR, 2], [monday, 1, 1]]
+    assert schedule["starts"] == [(saturday, 23 * HOUR, 2), (monday, 1, 1)]
     assert schedule["changes"] == [{"at": sunday - 3 * HOUR, "before": HOUR, "after": 2 * HOUR}]
     assert stored_timeline(set(), saturday, monday)["dags"] == []
 

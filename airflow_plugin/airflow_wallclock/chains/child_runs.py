@@ -4,21 +4,27 @@ These are the calls that TriggerDagRunOperator makes. The operator itself waits 
 a triggerer, and on Airflow 3 its trigger ends the task, so a rescheduling sensor cannot use it.
 """
 
+from abc import ABC, abstractmethod
 from datetime import datetime
 from http import HTTPStatus
 from importlib import import_module
-from typing import Any
+from typing import Any, Literal, Protocol, cast
 
 from airflow_wallclock.compat import HAS_TASK_SDK, SUPERVISOR_HAS_SEND, TASKS_CAN_ASK_FOR_DAGS
+from airflow_wallclock.compat.shapes import Context
 from airflow_wallclock.db.from_task import stored_values, task_states
+
+RunState = Literal["queued", "running", "success", "failed"]
 
 
 class NoSuchDagError(LookupError):
     """No file that Airflow can load declares the DAG."""
 
 
-class _ChildRun:
-    def __init__(self, context: Any, dag_id: str, run_id: str) -> None:
+class ChildRun(ABC):
+    """A run of another DAG, at the logical date of the task's own run. It need not exist yet."""
+
+    def __init__(self, context: Context, dag_id: str, run_id: str) -> None:
         self._context = context
         self.dag_id = dag_id
         self.run_id = run_id
@@ -27,14 +33,34 @@ class _ChildRun:
     def has_tasks(self) -> bool:
         return bool(task_states(self._context, self.dag_id, self.run_id))
 
-
-class _ThroughDatabase(_ChildRun):
-    def state(self) -> str | None:
+    @abstractmethod
+    def state(self) -> RunState | None:
         """None if the run does not exist."""
+
+    @abstractmethod
+    def dag_is_paused(self) -> bool | None:
+        """None where Airflow does not tell a task."""
+
+    @abstractmethod
+    def dag_is_running(self) -> bool:
+        """Whether any of its runs is."""
+
+    @abstractmethod
+    def date_is_taken(self) -> bool:
+        """Whether some run of the DAG has the logical date."""
+
+    @abstractmethod
+    def create(self, conf: dict[str, Any]) -> None: ...
+
+    @abstractmethod
+    def clear(self) -> None: ...
+
+
+class _ThroughDatabase(ChildRun):
+    def state(self) -> RunState | None:
         return next(iter(self._states(run_id=self.run_id)), None)
 
     def dag_is_paused(self) -> bool | None:
-        """None where Airflow does not tell a task."""
         usable = {"is_active": True, "has_import_errors": False}
         paused = stored_values("DagModel", "is_paused", dag_id=self.dag_id, **usable)
         if not paused:
@@ -56,16 +82,24 @@ class _ThroughDatabase(_ChildRun):
         dag = import_module("airflow.models.serialized_dag").SerializedDagModel.get_dag(self.dag_id)
         dag.clear(start_date=self.logical_date, end_date=self.logical_date)
 
-    def _states(self, **equal: Any) -> list[str]:
+    def _states(self, **equal: object) -> list[RunState]:
         return stored_values("DagRun", "state", dag_id=self.dag_id, **equal)
 
 
-class _ThroughTaskApi(_ChildRun):
-    def state(self) -> str | None:
+class _AsksTheApi(Protocol):
+    """Airflow 3's task instance."""
+
+    def get_dagrun_state(self, dag_id: str, run_id: str) -> object: ...
+
+    def get_dr_count(self, dag_id: str, **filters: object) -> int: ...
+
+
+class _ThroughTaskApi(ChildRun):
+    def state(self) -> RunState | None:
         if not self._count(run_ids=[self.run_id]):
             return None
-        state = self._context["ti"].get_dagrun_state(self.dag_id, self.run_id)
-        return str(getattr(state, "value", state))
+        state = self._ti.get_dagrun_state(self.dag_id, self.run_id)
+        return cast(RunState, getattr(state, "value", state))  # an enum or text, by the version
 
     def dag_is_paused(self) -> bool | None:
         if not TASKS_CAN_ASK_FOR_DAGS:
@@ -84,15 +118,19 @@ class _ThroughTaskApi(_ChildRun):
     def clear(self) -> None:
         self._trigger(reset_dag_run=True)
 
-    def _count(self, **filters: Any) -> int:
-        return int(self._context["ti"].get_dr_count(self.dag_id, **filters))
+    @property
+    def _ti(self) -> _AsksTheApi:
+        return cast(_AsksTheApi, self._context["ti"])
 
-    def _trigger(self, **fields: Any) -> None:
+    def _count(self, **filters: object) -> int:
+        return int(self._ti.get_dr_count(self.dag_id, **filters))
+
+    def _trigger(self, **fields: object) -> None:
         self._send(
             "TriggerDagRun", dag_id=self.dag_id, run_id=self.run_id, logical_date=self.logical_date, **fields
         )
 
-    def _send(self, message: str, **fields: Any) -> Any:
+    def _send(self, message: str, **fields: object) -> Any:
         supervisor = import_module("airflow.sdk.execution_time.task_runner").SUPERVISOR_COMMS
         request = getattr(import_module("airflow.sdk.execution_time.comms"), message)(**fields)
         try:
@@ -102,14 +140,11 @@ class _ThroughTaskApi(_ChildRun):
             return supervisor.get_message()
         except import_module("airflow.sdk.exceptions").AirflowRuntimeError as error:
             answer = error.error.detail or {}
+            # The API answers 404 for an unknown DAG, and names the reason if its file is broken.
             if answer.get("status_code") == HTTPStatus.NOT_FOUND or "'import_errors'" in str(answer):
                 raise NoSuchDagError from error
             raise
 
 
-ChildRun = _ThroughDatabase | _ThroughTaskApi
-
-
-def child_run(context: Any, dag_id: str, run_id: str) -> ChildRun:
-    """A run of another DAG, at the logical date of the task's own run. It need not exist yet."""
+def child_run(context: Context, dag_id: str, run_id: str) -> ChildRun:
     return (_ThroughTaskApi if HAS_TASK_SDK else _ThroughDatabase)(context, dag_id, run_id)

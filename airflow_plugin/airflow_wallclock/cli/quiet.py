@@ -10,7 +10,8 @@ import time
 from datetime import datetime, timedelta, timezone
 from typing import TYPE_CHECKING
 
-from airflow_wallclock.cli.output import FINDINGS, FINE, UsageError, console, plain, print_json, print_note
+from airflow_wallclock.cli.output import FINDINGS, FINE, console, plain, print_json, print_note
+from airflow_wallclock.errors import UsageError
 from airflow_wallclock.schedule.parse.durations import read_seconds, short_duration
 
 if TYPE_CHECKING:
@@ -46,8 +47,13 @@ def run(arguments: argparse.Namespace) -> int:
     quiet = _wait(arguments.dag_ids or None, length, patience)
 
     if arguments.json:
-        lists = {name: [entry._asdict() for entry in entries] for name, entries in quiet._asdict().items()}
-        print_json({"quiet": not quiet.waiting_for, **lists})
+        print_json(
+            {
+                "quiet": not quiet.waiting_for,
+                "waiting_for": [obstacle._asdict() for obstacle in quiet.waiting_for],
+                "stranded": [obstacle._asdict() for obstacle in quiet.stranded],
+            }
+        )
     else:
         _print(quiet, length, patience)
     return FINDINGS if quiet.waiting_for else FINE

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from airflow_wallclock.compat import HAS_TASK_SDK, moved
+from airflow_wallclock.compat.shapes import Dag
 
 _exceptions = import_module(moved.EXCEPTIONS)
 
@@ -21,5 +22,5 @@ AirflowRescheduleException: type[Exception] = _exceptions.AirflowRescheduleExcep
 SHORTEST_RESCHEDULE = 15 if HAS_TASK_SDK else 5
 
 
-def fails_fast(dag: Any) -> bool:
-    return bool(dag.fail_fast if HAS_TASK_SDK else dag.fail_stop)
+def fails_fast(dag: Dag) -> bool:
+    return bool(getattr(dag, "fail_fast" if HAS_TASK_SDK else "fail_stop"))

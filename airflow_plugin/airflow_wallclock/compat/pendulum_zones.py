@@ -2,10 +2,12 @@
 
 import zoneinfo
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, Literal, TypeVar
 
 import pendulum
 from pendulum.tz.timezone import Timezone
+
+Moment = TypeVar("Moment", bound=datetime)
 
 
 class _CurrentZone(Timezone):
@@ -23,21 +25,21 @@ class _CurrentZone(Timezone):
     def tzname(self, moment: datetime | None) -> str | None:
         return self._rules.tzname(moment)
 
-    def fromutc(self, moment: Any) -> Any:
+    def fromutc(self, moment: Moment) -> Moment:
         plain = datetime.combine(moment.date(), moment.time(), self._rules)
         return self._like(moment, self._rules.fromutc(plain))
 
-    def convert(self, moment: Any, dst_rule: str | None = None) -> Any:  # type: ignore[override]
+    def convert(self, moment: Moment, dst_rule: Literal["pre", "post", "error"] | None = None) -> Moment:  # type: ignore[override]
         fold = moment.fold if dst_rule is None else int(dst_rule != "pre")
         plain = datetime.combine(moment.date(), moment.time(), moment.tzinfo or self._rules)
         if moment.tzinfo is None:
-            # Pendulum's "post" is the later instant, in a gap as in a fold.
+            # Pendulum's "post" is the later instant, in a gap as in a fold: Berlin's skipped 02:30 is 03:30.
             instant = (max if fold else min)(plain.replace(fold=each).timestamp() for each in (0, 1))
         else:
             instant = moment.timestamp()
         return self._like(moment, datetime.fromtimestamp(instant, self._rules))
 
-    def _like(self, original: Any, local: datetime) -> Any:
+    def _like(self, original: Moment, local: datetime) -> Moment:
         return type(original)(*local.timetuple()[:6], local.microsecond, self, fold=local.fold)
 
 

@@ -1,12 +1,15 @@
 """`guard_deploys`: a check before each task, a first task that notes the code, and a last one."""
 
-from typing import Any, TypeVar
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, TypeVar, cast
 
 from airflow_wallclock.compat.operators import DAG, BaseOperator, fails_fast
+from airflow_wallclock.compat.shapes import Context, Dag, Task
 from airflow_wallclock.deploys.pre_execute import run_first
 from airflow_wallclock.deploys.record import END, START, CodeRecord
 
-Dag = TypeVar("Dag")
+UsersDag = TypeVar("UsersDag")
 
 _AFTER_FAILURE = ("one_failed", "all_failed")
 # The guard's tasks keep the DAG's queue, pool and failure alerts, but none of these `default_args`.
@@ -24,20 +27,20 @@ class DeployGuardStart(BaseOperator):  # type: ignore[misc]
         super().__init__(**arguments)
         self.checked_task_ids = {START, END}
 
-    def execute(self, context: Any) -> None:
+    def execute(self, context: Context) -> None:
         CodeRecord(context).begin()
 
 
 class DeployGuardEnd(BaseOperator):  # type: ignore[misc]
     """Fails the run where no other task is left to: the deploy removed them, or a trigger rule hid it."""
 
-    def execute(self, context: Any) -> None:
+    def execute(self, context: Context) -> None:
         record = CodeRecord(context)
         if record.has_changed() and record.was_affected():
             record.refuse_unless_cleared()
 
 
-def guard_deploys(dag: Dag) -> Dag:
+def guard_deploys(dag: UsersDag) -> UsersDag:
     """Fail a run's next task once the DAG's file has changed since the run began. Returns the DAG.
 
     Clearing that task accepts the new code for the rest of the run.
@@ -50,22 +53,22 @@ def guard_deploys(dag: Dag) -> Dag:
     if not _is_guarded(dag):
         _add_own_tasks(dag)
     _cover_tasks(dag)
-    guarded: Dag = dag
+    guarded: UsersDag = dag
     return guarded
 
 
-def cover_later_tasks(dag: Any) -> None:
+def cover_later_tasks(dag: Dag) -> None:
     """For the DAG policy, which comes after the tasks and edges that follow the call to `guard_deploys`."""
     if _is_guarded(dag):
         _cover_tasks(dag)
 
 
-def _is_guarded(dag: Any) -> bool:
+def _is_guarded(dag: Dag) -> bool:
     return isinstance(dag.task_dict.get(START), DeployGuardStart)
 
 
-def _cover_tasks(dag: Any) -> None:
-    start, end = dag.task_dict[START], dag.task_dict[END]
+def _cover_tasks(dag: Dag) -> None:
+    start, end = cast(DeployGuardStart, dag.task_dict[START]), dag.task_dict[END]
     tasks = [task for task in dag.tasks if task.task_id not in (START, END)]
     for task in tasks:
         if task.task_id not in start.checked_task_ids:
@@ -74,7 +77,7 @@ def _cover_tasks(dag: Any) -> None:
     _enclose(tasks, start, end)
 
 
-def _check(context: Any) -> None:
+def _check(context: Context) -> None:
     record, task = CodeRecord(context), context["task"]
     if not record.has_changed():
         return
@@ -84,12 +87,11 @@ def _check(context: Any) -> None:
         record.refuse_unless_cleared()
 
 
-def _add_own_tasks(dag: Any) -> None:
-    # The tasks' dates bound the DAG's schedule, which two more tasks must not widen.
-    starts, ends = [task.start_date for task in dag.tasks], [task.end_date for task in dag.tasks]
+def _add_own_tasks(dag: Dag) -> None:
+    # The tasks' dates bound the DAG's schedule: if all end in June, two endless tasks would keep it running.
     dates = {
-        "start_date": min(starts) if starts and all(starts) else None,
-        "end_date": max(ends) if ends and all(ends) else None,
+        "start_date": _bound(min, [task.start_date for task in dag.tasks]),
+        "end_date": _bound(max, [task.end_date for task in dag.tasks]),
     }
     shared = {"dag": dag, "task_group": dag.task_group, **dates, **_PLAIN}
     DeployGuardStart(task_id=START, trigger_rule="all_success", **shared)
@@ -97,7 +99,13 @@ def _add_own_tasks(dag: Any) -> None:
     DeployGuardEnd(task_id=END, trigger_rule="all_success" if fails_fast(dag) else "none_failed", **shared)
 
 
-def _enclose(tasks: list[Any], start: Any, end: Any) -> None:
+def _bound(pick: Callable[[list[datetime]], datetime], dates: list[datetime | None]) -> datetime | None:
+    """None unless every task has the date."""
+    known = [date for date in dates if date]
+    return pick(known) if known and len(known) == len(dates) else None
+
+
+def _enclose(tasks: list[Task], start: Task, end: Task) -> None:
     """Put `start` before the first tasks, and `end` after those that decide the run's state."""
     # All their edges go: `dag.tasks >> watcher` after `guard_deploys` would otherwise make a cycle.
     for edges in (
@@ -118,5 +126,6 @@ def _enclose(tasks: list[Any], start: Any, end: Any) -> None:
         # Airflow allows only the rule "all_success" after a setup task.
         if task.task_id in deciding and not task.is_setup and deciding.isdisjoint(task.downstream_task_ids):
             task.set_downstream(end)
+    # In a DAG with no tasks, say, nothing else would keep the two in order.
     if not start.downstream_task_ids or not end.upstream_task_ids:
         start.set_downstream(end)

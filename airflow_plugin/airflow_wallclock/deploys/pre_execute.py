@@ -1,17 +1,19 @@
 """A way to act just before a task does. It leans on how Airflow calls `pre_execute`."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from functools import partial
 from typing import Any
 
 from airflow_wallclock.compat import HAS_TASK_SDK
 from airflow_wallclock.compat.operators import BaseOperator
+from airflow_wallclock.compat.shapes import Context
 
-Hook = Callable[[Any], None]
+Hook = Callable[[Context], None]
+AirflowsOperator = Any  # what is used of it here is private, and differs between versions
 
 
-def run_first(task: Any, hook: Hook) -> Any:
+def run_first(task: AirflowsOperator, hook: Hook) -> None:
     """Have `hook(context)` run before the task's own `pre_execute`, however that is given.
 
     It uses no closures, so that the task can still be pickled.
@@ -21,27 +23,33 @@ def run_first(task: Any, hook: Hook) -> Any:
         task.unmap = partial(_unmap, task, hook)
     elif HAS_TASK_SDK:
         own = task._pre_execute_hook  # which may yield asset metadata
-        in_turn = _iterate_in_turn if inspect.isgeneratorfunction(own) else _call_in_turn
-        task._pre_execute_hook = partial(in_turn, hook, own)
+        if inspect.isgeneratorfunction(own):
+            task._pre_execute_hook = partial(_iterate_in_turn, hook, own)
+        else:
+            task._pre_execute_hook = partial(_call_in_turn, hook, own)
     else:
         # A subclass's own method would hide `_pre_execute_hook`.
         task.pre_execute = partial(_call_in_turn, hook, _class_pre_execute)
-    return task
 
 
-def _unmap(task: Any, hook: Hook, /, *arguments: Any, **named: Any) -> Any:
-    return run_first(type(task).unmap(task, *arguments, **named), hook)
+def _unmap(task: AirflowsOperator, hook: Hook, /, *arguments: object, **named: object) -> AirflowsOperator:
+    unmapped = type(task).unmap(task, *arguments, **named)
+    run_first(unmapped, hook)
+    return unmapped
 
 
-def _class_pre_execute(context: Any) -> None:
-    task = context["ti"].task  # what executes is a copy of the DAG's task
+def _class_pre_execute(context: Context) -> None:
+    task: AirflowsOperator = context["ti"].task  # what executes is a copy of the DAG's task
     type(task).pre_execute(task, context)
 
 
-def _call_in_turn(first: Hook, second: Callable[[Any], Any] | None, context: Any) -> Any:
+def _call_in_turn(first: Hook, second: Callable[[Context], object] | None, context: Context) -> object:
     first(context)
     return second(context) if second else None
 
 
-def _iterate_in_turn(first: Hook, second: Callable[[Any], Any], context: Any) -> Any:
-    return (yield from _call_in_turn(first, second, context))
+def _iterate_in_turn(
+    first: Hook, second: Callable[[Context], Generator[object, None, object]], context: Context
+) -> Generator[object, None, object]:
+    first(context)
+    return (yield from second(context))

@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-from typing import Any
 
 from airflow.utils.file import open_maybe_zipped
 
 from airflow_wallclock.compat.operators import AirflowFailException
+from airflow_wallclock.compat.shapes import Context
 from airflow_wallclock.db.from_task import read_xcom, task_states, write_xcom
 
 START, END = "deploy_guard_start", "deploy_guard_end"
@@ -19,7 +19,7 @@ class CodeRecord:
     Clearing START therefore begins a new record.
     """
 
-    def __init__(self, context: Any) -> None:
+    def __init__(self, context: Context) -> None:
         self._context = context
         self._dag = context["dag"]
         with open_maybe_zipped(self._dag.fileloc) as file:  # type: ignore[no-untyped-call, unused-ignore]
@@ -67,8 +67,8 @@ class CodeRecord:
         )
         return hashlib.sha256(json.dumps(tasks).encode()).hexdigest()
 
-    def _read(self, key: str) -> Any:
+    def _read(self, key: str) -> object:
         return read_xcom(self._context, START, key)
 
-    def _write(self, key: str, value: Any) -> None:
+    def _write(self, key: str, value: str | bool) -> None:
         write_xcom(self._context, START, key, value)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta, timezone
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from airflow_wallclock.dags.declared import instant
 from airflow_wallclock.db.activity import DagActivity, read_activity
@@ -12,7 +12,7 @@ from airflow_wallclock.reports.wording import refuse_unknown_dags
 
 class Obstacle(NamedTuple):
     dag_id: str
-    state: str  # "running", "queued" or "due"
+    state: Literal["running", "queued", "due"]
     run_id: str | None  # None for a run that does not exist yet
     at: datetime | None  # when it started, was queued, or is due
     paused: bool
@@ -28,7 +28,8 @@ def find_obstacles(dag_ids: Collection[str] | None, length: timedelta) -> Quiet:
     until = datetime.now(timezone.utc) + length
     dags, runs = read_activity(dag_ids)
     if dag_ids and not dags.keys() >= set(dag_ids):
-        refuse_unknown_dags(dag_ids, known=read_activity(None)[0])
+        all_dags, _ = read_activity(None)
+        refuse_unknown_dags(dag_ids, known=all_dags)
     quiet = Quiet(waiting_for=[], stranded=[])
     for run in runs:
         dag = dags.get(run.dag_id)
@@ -46,13 +47,14 @@ def find_obstacles(dag_ids: Collection[str] | None, length: timedelta) -> Quiet:
 def _due(dags: Collection[DagActivity], busy: Collection[str], until: datetime) -> Iterator[Obstacle]:
     for dag in dags:
         is_scheduled = dag.is_active and not dag.is_paused and not dag.has_import_errors
-        # A guess is needed only where no run is in the way already, and the window may be that run's own.
+        # At max_active_runs, Airflow up to 3.1 blanks `due`, and the window's end is a guess at it. While a
+        # run is in the way, that window may be the run's own, and would list it twice.
         due = dag.due or (None if dag.dag_id in busy else dag.window_end)
         if is_scheduled and due and due <= until:
-            yield Obstacle(dag.dag_id, "due", None, due, paused=False)
+            yield Obstacle(dag.dag_id, "due", run_id=None, at=due, paused=False)
 
 
 def _obstacle(run: StoredRun, paused: bool) -> Obstacle:
     since = run.started or run.created
     at = instant(since) if since else None
-    return Obstacle(run.dag_id, run.state, run.run_id, at, paused)
+    return Obstacle(run.dag_id, "running" if run.state == "running" else "queued", run.run_id, at, paused)

@@ -1,7 +1,8 @@
 """The page and its data, inside Airflow's API server. Airflow leaves it to a plugin to check who asks."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
+from airflow.api_fastapi.auth.managers.models.base_user import BaseUser
 from fastapi import Depends, FastAPI, HTTPException, Query
 from fastapi.responses import HTMLResponse, JSONResponse
 
@@ -30,7 +31,7 @@ def _range(
     return range(start, end)
 
 
-User = Annotated[Any, Depends(signed_in_user)]
+User = Annotated[BaseUser, Depends(signed_in_user)]
 Range = Annotated[range, Depends(_range)]
 
 

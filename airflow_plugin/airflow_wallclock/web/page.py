@@ -4,15 +4,16 @@ from base64 import b64encode
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment
+
+from airflow_wallclock.reports.timeline.forms import Timeline
 
 _STATIC = Path(__file__).with_name("static")
 _SCRIPTS = ("dom.js", "zones.js", "times.js", "pileups.js", "rows.js", "frame.js", "page.js")
 
 
-def standalone_page(timeline: dict[str, Any]) -> str:
+def standalone_page(timeline: Timeline) -> str:
     """One file that shows a result of `reports.timeline` and needs no server."""
     return _render(timeline)
 
@@ -23,7 +24,7 @@ def served_page() -> str:
     return _render(None)
 
 
-def _render(timeline: dict[str, Any] | None) -> str:
+def _render(timeline: Timeline | None) -> str:
     style, script = _read("page.css"), "\n".join(map(_read, _SCRIPTS))
     policy = (
         f"default-src 'none'; base-uri 'none'; form-action 'none'; connect-src 'self'; img-src data:; "

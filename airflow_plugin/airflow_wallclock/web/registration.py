@@ -1,9 +1,13 @@
 """What the plugin tells Airflow about the page. Every Airflow process imports this, so it loads nothing."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from airflow_wallclock.compat import PLUGINS_GET_LOGIN_COOKIE
+
+if TYPE_CHECKING:
+    from airflow.plugins_manager import ExternalViewDict, FastAPIAppDict
+    from starlette.types import Receive, Scope, Send
 
 _NAME = "Wall clock"
 _PATH = "wallclock"
@@ -16,14 +20,14 @@ _ICON = (
 class PageApp:
     """Stands in for `web.app` until the first request."""
 
-    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+    async def __call__(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
         from airflow_wallclock.web.app import app
 
         await app(scope, receive, send)
 
 
-FASTAPI_APPS: list[Any] = []
-EXTERNAL_VIEWS: list[Any] = []
+FASTAPI_APPS: list["FastAPIAppDict"] = []
+EXTERNAL_VIEWS: list["ExternalViewDict"] = []
 
 if PLUGINS_GET_LOGIN_COOKIE:  # which is all that a frame sends
     FASTAPI_APPS.append({"name": _NAME, "app": PageApp(), "url_prefix": f"/{_PATH}"})

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timezone, tzinfo
 from typing import Any
 
+from airflow_wallclock.compat.shapes import Dag
 from airflow_wallclock.dags.declared_stock import Anchor, DeclaredTimes, within
 from airflow_wallclock.dags.timetables import (
     Bounds,
@@ -15,14 +16,15 @@ from airflow_wallclock.dags.timetables import (
     time_part,
     zone_of,
 )
+from airflow_wallclock.reports.timeline.forms import Timeline
 from airflow_wallclock.reports.timeline.lanes import MOST_STARTS, Lane, timeline, whole_seconds
 from airflow_wallclock.schedule.parse.durations import short_duration
 from airflow_wallclock.schedule.parse.zones import read_zone
 from airflow_wallclock.timetable import wallclock_of
 
 
-def dags_timeline(dags: Iterable[Any], start: datetime, end: datetime) -> dict[str, Any]:
-    """Of DAG objects from `compat.dagfiles`, as if all were unpaused."""
+def dags_timeline(dags: Iterable[Dag], start: datetime, end: datetime) -> Timeline:
+    """Of DAGs loaded from their files, as if all were unpaused."""
     declared = DeclaredTimes(*whole_seconds(start, end), MOST_STARTS)
     lanes = [
         replace(

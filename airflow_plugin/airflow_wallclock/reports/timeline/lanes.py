@@ -1,21 +1,13 @@
-"""The timeline as plain data, ready for JSON: which DAG starts when. No Airflow here.
-
-    {"start", "end", "now", "zone",
-     "dags": [{"id", "description", "paused", "schedule": index, "first", "last", "next"}],
-     "schedules": [{"summary", "zone", "starts", "holidays", "changes", "problem"}]}
-
-Times are epoch seconds. DAGs that start at the same times share a schedule; `first` and `last` are
-where a DAG's own dates cut it.
-"""
+"""The timeline as plain data: which DAG starts when. No Airflow here."""
 
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
-from typing import Any
 
 from airflow_wallclock.dags.declared import TooManyTimes, schedule_times
 from airflow_wallclock.errors import UsageError
+from airflow_wallclock.reports.timeline.forms import DagRow, Holiday, SharedSchedule, Stretch, Timeline
 from airflow_wallclock.schedule import Calendar, Schedule
 from airflow_wallclock.schedule.clock import clock_for
 from airflow_wallclock.schedule.days import DAY, date_of
@@ -39,7 +31,7 @@ class Lane:
     problem: str | None = None
 
 
-def schedule_timeline(schedule: Schedule, start: datetime, end: datetime) -> dict[str, Any]:
+def schedule_timeline(schedule: Schedule, start: datetime, end: datetime) -> Timeline:
     """Of a schedule that belongs to no DAG."""
     first, last = whole_seconds(start, end)
     starts: Sequence[float] = ()
@@ -63,18 +55,28 @@ def whole_seconds(start: datetime, end: datetime) -> tuple[int, int]:
     return first, last
 
 
-def timeline(lanes: Iterable[Lane], start: int, end: int) -> dict[str, Any]:
+def timeline(lanes: Iterable[Lane], start: int, end: int) -> Timeline:
     dags = []
-    schedules: list[dict[str, Any]] = []
+    schedules: list[SharedSchedule] = []
     numbers: dict[object, int] = {}
-    lanes = sorted(lanes, key=lambda lane: lane.dag_id)  # which also keeps each `id(starts)` taken
+    # DAGs on one timetable share one `starts` object. The list keeps each alive, so no `id` is used twice.
+    lanes = sorted(lanes, key=lambda lane: lane.dag_id)
     for lane in lanes:
         key = (lane.summary, lane.zone, id(lane.starts), lane.problem)
         if key not in numbers:
             numbers[key] = len(schedules)
             schedules.append(_schedule(lane, start, end))
-        own = {name: getattr(lane, name) for name in ("description", "paused", "first", "last", "next")}
-        dags.append({"id": lane.dag_id, "schedule": numbers[key], **own})
+        dags.append(
+            DagRow(
+                id=lane.dag_id,
+                schedule=numbers[key],
+                description=lane.description,
+                paused=lane.paused,
+                first=lane.first,
+                last=lane.last,
+                next=lane.next,
+            )
+        )
     zones = {schedule["zone"] for schedule in schedules}
     return {
         "start": start,
@@ -86,23 +88,23 @@ def timeline(lanes: Iterable[Lane], start: int, end: int) -> dict[str, Any]:
     }
 
 
-def series(instants: Sequence[float]) -> list[list[int]]:
-    """Evenly spaced stretches as [first, step, count]."""
-    found: list[list[int]] = []
-    current = [0, 1, 0]
-    expected = None
+def series(instants: Sequence[float]) -> list[Stretch]:
+    """As few stretches as one pass finds: 0, 60, 120, 500 is (0, 60, 3) and (500, 1, 1)."""
+    found = []
+    first, step, length = 0, 1, 0
     for at in map(int, instants):
-        if at == expected:
-            current[2] += 1
-        elif current[2] == 1 and at > current[0]:
-            current[1:] = at - current[0], 2
-        else:
-            found.append(current := [at, 1, 1])
-        expected = at + current[1]
-    return found
+        if length == 1 and at > first:  # a stretch's second time sets its step
+            step = at - first
+        if length and at == first + step * length:
+            length += 1
+            continue
+        if length:
+            found.append(Stretch(first, step, length))
+        first, step, length = at, 1, 1
+    return [*found, Stretch(first, step, length)] if length else found
 
 
-def _schedule(lane: Lane, start: int, end: int) -> dict[str, Any]:
+def _schedule(lane: Lane, start: int, end: int) -> SharedSchedule:
     return {
         "summary": lane.summary,
         "zone": _zone_name(lane.zone, start),
@@ -113,7 +115,7 @@ def _schedule(lane: Lane, start: int, end: int) -> dict[str, Any]:
     }
 
 
-def _holidays(calendar: Calendar, zone: tzinfo, start: int, end: int) -> list[dict[str, Any]]:
+def _holidays(calendar: Calendar, zone: tzinfo, start: int, end: int) -> list[Holiday]:
     clock = clock_for(zone)
     return [
         {
