@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
+    from airflow_wallclock.chains import all_runs_of as all_runs_of
     from airflow_wallclock.chains import chain_dags as chain_dags
     from airflow_wallclock.chains import latest_run_of as latest_run_of
     from airflow_wallclock.chains import not_before as not_before
     from airflow_wallclock.deploys import guard_deploys as guard_deploys
     from airflow_wallclock.errors import WallClockWarning as WallClockWarning
     from airflow_wallclock.policy import register as register
+    from airflow_wallclock.policy.pin import pin as pin
     from airflow_wallclock.schedule import Calendar as Calendar
     from airflow_wallclock.schedule import Run as Run
     from airflow_wallclock.schedule import Schedule as Schedule
@@ -28,10 +30,12 @@ _MODULE_OF = {
     "ScheduleError": "schedule",
     "WallClockTimetable": "timetable",
     "WallClockWarning": "errors",
+    "all_runs_of": "chains",
     "chain_dags": "chains",
     "guard_deploys": "deploys",
     "latest_run_of": "chains",
     "not_before": "chains",
+    "pin": "policy.pin",
     "register": "policy",
     "spread": "schedule",
 }

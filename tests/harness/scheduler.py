@@ -141,6 +141,10 @@ class Scheduler:
             for path in sorted(self.folder.glob(pattern)):
                 release.parse(path)
 
+    def forget_loaded_dags(self):
+        """So that `dag` loads them again, after a setting has changed."""
+        self._loaded.clear()
+
     def dag(self, dag_id="dag"):
         """The DAG as a worker loads it from its file, policy applied."""
         if not self._loaded:

@@ -123,3 +123,32 @@ def test_a_timetables_own_words_stay_text(preview, tmp_path):
     assert preview("--html", tmp_path / "runs.html").status == 0
     assert "END:VEVENT" in (page := (tmp_path / "runs.html").read_text())
     assert "[2J</script>" not in page
+
+
+STEPS = """
+from airflow.timetables.base import DagRunInfo, DataInterval, Timetable
+
+class Steps(Timetable):
+    def infer_manual_data_interval(self, *, run_after):
+        return DataInterval(run_after - STEP, run_after)
+
+    def next_dagrun_info(self, *, last_automated_data_interval, restriction):
+        last = last_automated_data_interval
+        end = last.end + STEP if last else FIRST
+        return DagRunInfo.interval(end - STEP, end)
+"""
+
+
+@pytest.mark.parametrize(
+    ("step", "first", "expected"),
+    [
+        ("days=28", "restriction.earliest", ["01-19T00:00", "02-16T00:00"]),
+        ("days=28", "restriction.earliest.start_of('day') + STEP", ["01-19T00:00", "02-16T00:00"]),
+        ("minutes=11", "restriction.earliest", ["01-04T00:09", "01-04T00:20"]),
+    ],
+)
+def test_a_custom_timetable_is_counted_from_its_start_date(preview, step, first, expected):
+    header = STEPS.replace("STEP", f"timedelta({step})")
+    header = header.replace("FIRST", first.replace("STEP", f"timedelta({step})"))
+    source = dag_file("Steps()", header=header, start_date="pendulum.datetime(2023, 5, 16)")
+    assert times(preview("--from", "2027-01-04", "--count=2", "--json", dag=source)) == expected

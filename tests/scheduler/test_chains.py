@@ -176,7 +176,7 @@ def test_a_child_renders_its_controllers_dates_unless_it_was_triggered_by_hand(s
     ("mistake", "message"),
     [
         (lambda: not_before("25:00"), "not_before='25:00' is not on the clock"),
-        (lambda: latest_run_of("london_prices"), "WallClockTimetable or its Schedule, not 'london_prices'"),
+        (lambda: latest_run_of("london_prices"), "or its Schedule, not 'london_prices'"),
         (lambda: chain_dags(), "needs the DAGs to run"),
         (lambda: chain_dags("a, b"), "'a, b' is not a DAG id"),
         (lambda: chain_dags("a", task_id="run"), "takes no task_id"),

@@ -2,6 +2,6 @@
 
 from airflow_wallclock.chains.children import chain_dags
 from airflow_wallclock.chains.hold import not_before
-from airflow_wallclock.chains.upstream import latest_run_of
+from airflow_wallclock.chains.upstream import all_runs_of, latest_run_of
 
-__all__ = ["chain_dags", "latest_run_of", "not_before"]
+__all__ = ["all_runs_of", "chain_dags", "latest_run_of", "not_before"]

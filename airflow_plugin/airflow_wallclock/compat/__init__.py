@@ -15,6 +15,8 @@ KEEPS_EARLIER_VERSIONS = _AIRFLOW >= (3,)  # of a stored DAG
 SCHEDULER_RUNS_BACKFILLS = _AIRFLOW >= (3,)  # Airflow 2's command runs the tasks itself
 STORES_DEFAULT_CATCHUP = _AIRFLOW >= (3,)
 HAS_NEIGHBOURING_DATES = _AIRFLOW < (3,)  # `prev_ds` and its kin
+HAS_SCHEDULE_INTERVAL = _AIRFLOW < (3,)  # on a DAG, beside its timetable
+SENSOR_TAKES_NO_DATES_FOR_ALL = _AIRFLOW >= (3,)  # given an empty list, `ExternalTaskSensor` counts every run
 SUPERVISOR_HAS_SEND = _AIRFLOW >= (3, 0, 3)
 
 PLUGINS_GET_LOGIN_COOKIE = _AIRFLOW >= (3, 1, 1)

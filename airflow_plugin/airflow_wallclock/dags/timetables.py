@@ -1,9 +1,9 @@
 """Ask any timetable, stock ones included, for its runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone, tzinfo
-from itertools import dropwhile, takewhile
+from itertools import chain, dropwhile, islice, pairwise, takewhile
 from typing import Any, NamedTuple, TypeAlias
 
 import pendulum
@@ -11,6 +11,7 @@ from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction
 from dateutil.relativedelta import relativedelta
 
 from airflow_wallclock.compat import SDK_IS_SPLIT_FROM_CORE
+from airflow_wallclock.schedule import ScheduleError
 from airflow_wallclock.schedule.parse.zones import name_of, zone_named
 from airflow_wallclock.schedule.runs import DataWindow
 from airflow_wallclock.timetable import wallclock_of
@@ -18,6 +19,8 @@ from airflow_wallclock.timetable import wallclock_of
 Delta: TypeAlias = timedelta | relativedelta
 
 _TICK = timedelta(microseconds=1)
+_STEPS_BEFORE_A_LEAP = 1_000
+_MOST_STEPS = 100_000
 # By exact class: a subclass may mean something else by the same fields. From 3.2 the SDK has twins of them.
 _RUNS_AT_INTERVAL_END = {
     f"{package}.timetables.{name}": name.startswith("interval.")
@@ -185,8 +188,55 @@ def runs_from(
     start = plain_utc(start)
     if ours := wallclock_of(timetable):
         return schedule_runs(ours.schedule, start, bounds)
-    runs = asked_runs(timetable, bounds._replace(earliest=_ask_from(timetable, start, bounds, last)))
+    if bounds.earliest and counts_from_its_start(timetable, bounds.earliest):
+        runs = _counted_runs(timetable, start, bounds, last)
+    else:
+        runs = asked_runs(timetable, bounds._replace(earliest=_ask_from(timetable, start, bounds, last)))
     return dropwhile(lambda run: run.at < start, runs)
+
+
+def counts_from_its_start(timetable: Any, start_date: datetime) -> bool:
+    """Whether a custom timetable may have no times of its own, as one that goes on in steps of 28 days.
+
+    One that has them still finds its second run when it is given a start between the first two.
+    """
+    if stock_form(timetable):
+        return False
+    first_two = list(islice(asked_runs(timetable, Bounds(start_date)), 2))
+    if len(first_two) < 2:
+        return True
+    first, second = first_two
+    between = first.logical_date + (second.logical_date - first.logical_date) / 3
+    return next_run(timetable, Bounds(between)) != second
+
+
+def _counted_runs(
+    timetable: Any, start: datetime, bounds: Bounds, last: PlannedRun | None
+) -> Iterator[PlannedRun]:
+    """From a real run if it is early enough, and else from the DAG's first, since each follows the last."""
+    walked = []
+    for run in (runs := asked_runs(timetable, bounds, last if last and last.at < start else None)):
+        if run.at >= start:
+            return chain([run], runs)
+        walked.append(run)
+        # Five-minute steps since 2020 are 700,000 questions. If they keep an even pace, leap.
+        if len(walked) == _STEPS_BEFORE_A_LEAP and (step := _even_step(walked)):
+            leap = (start - _TICK - run.at) // step * step
+            window = run.window and (run.window[0] + leap, run.window[1] + leap)
+            return asked_runs(timetable, bounds, PlannedRun(run.at + leap, run.run_after + leap, window))
+        if len(walked) > _MOST_STEPS:
+            raise ScheduleError(
+                f"{type(timetable).__name__} counts its runs from start_date, and has over {_MOST_STEPS:,}"
+                f" before {start:%Y-%m-%d}, which is the limit. Choose an earlier date."
+            )
+    return iter(())
+
+
+def _even_step(runs: Sequence[PlannedRun]) -> timedelta | None:
+    """None for days of 24 hours that span under a year: the next clock change may make one shorter."""
+    step, *others = {later.at - run.at for run, later in pairwise(runs)}
+    is_sure = step <= timedelta(hours=1) or runs[-1].at - runs[0].at > timedelta(days=366)
+    return step if step and is_sure and not others else None
 
 
 def planned(run: Any) -> PlannedRun:
@@ -202,9 +252,8 @@ def schedule_runs(schedule: Any, start: datetime, bounds: Bounds) -> Iterator[Pl
     return takewhile(lambda run: not latest or run.logical_date <= latest, begun)
 
 
-def asked_runs(timetable: Any, bounds: Bounds) -> Iterator[PlannedRun]:
+def asked_runs(timetable: Any, bounds: Bounds, last: PlannedRun | None = None) -> Iterator[PlannedRun]:
     bounds = bounds._replace(catchup=True)
-    last = None
     while run := next_run(timetable, bounds, last):
         if last and run.at <= last.at and run.logical_date <= last.logical_date:
             raise StalledError(f"{type(timetable).__name__} does not advance past {last.at.isoformat()}")

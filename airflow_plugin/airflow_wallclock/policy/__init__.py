@@ -5,6 +5,8 @@ from typing import Any
 
 from pluggy import HookimplMarker
 
+from airflow_wallclock.policy.pin_setting import pin_if_named
+
 # By name, so that a DAG which does not use us holds none of our objects, and unpickles where we are absent.
 _OUR_EXTENSION = "airflow_wallclock.macros.syntax.WallClockMacros"
 _AIRFLOWS_EXTENSIONS = ["jinja2.ext.do"]  # which a DAG's own list replaces
@@ -12,7 +14,8 @@ _OUR_GUARD = "airflow_wallclock.deploys.guard"
 _OUR_TIMETABLE = "airflow_wallclock.timetable"
 
 
-@HookimplMarker("airflow.policy")
+# Last, since a cluster policy may call `pin`, or change the dates that are fitted here.
+@HookimplMarker("airflow.policy")(trylast=True)
 def dag_policy(dag: Any) -> None:
     register(dag)
 
@@ -25,6 +28,7 @@ def register(dag: Any) -> None:
     """
     if not hasattr(dag, "task_dict"):
         raise TypeError(f"register needs a DAG, not {dag!r}. For a @dag function, write register(my_dag()).")
+    pin_if_named(dag)
     options = dag.jinja_environment_kwargs or {}
     if _OUR_EXTENSION not in (extensions := options.get("extensions", _AIRFLOWS_EXTENSIONS)):
         dag.jinja_environment_kwargs = {**options, "extensions": [*extensions, _OUR_EXTENSION]}
