@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from airflow_wallclock.policy import register as register
     from airflow_wallclock.policy.pin import pin as pin
     from airflow_wallclock.schedule import Calendar as Calendar
+    from airflow_wallclock.schedule import HolidayFile as HolidayFile
     from airflow_wallclock.schedule import Run as Run
     from airflow_wallclock.schedule import Schedule as Schedule
     from airflow_wallclock.schedule import ScheduleError as ScheduleError
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 # and `Schedule` must work without it.
 _MODULE_OF = {
     "Calendar": "schedule",
+    "HolidayFile": "schedule",
     "Run": "schedule",
     "Schedule": "schedule",
     "ScheduleError": "schedule",

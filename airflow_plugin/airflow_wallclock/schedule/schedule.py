@@ -13,7 +13,7 @@ from airflow_wallclock.schedule.errors import ScheduleError, show
 from airflow_wallclock.schedule.parse.keywords import explains_keywords
 from airflow_wallclock.schedule.parse.text import as_call
 from airflow_wallclock.schedule.runs import Run, runs_at
-from airflow_wallclock.schedule.spec import VERSION, load_spec
+from airflow_wallclock.schedule.spec import NEWEST_VERSION, VERSION, load_spec
 from airflow_wallclock.schedule.spec.arguments import read_arguments
 from airflow_wallclock.schedule.types import At as At
 from airflow_wallclock.schedule.types import (
@@ -137,7 +137,7 @@ class Schedule:
         return iter(absences(self.slots, int(_seconds(start)), int(_seconds(end))))
 
     def serialize(self) -> dict[str, Any]:
-        return {"version": VERSION, **self.arguments()}
+        return {"version": NEWEST_VERSION if self.calendar.needs_version_2 else VERSION, **self.arguments()}
 
     @classmethod
     def deserialize(cls, stored: Mapping[str, Any]) -> "Schedule":

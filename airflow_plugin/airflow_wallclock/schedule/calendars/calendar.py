@@ -1,17 +1,20 @@
 """Which days are business days."""
 
+import os
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from airflow_wallclock.schedule.calendars import public_holidays
-from airflow_wallclock.schedule.calendars.public_holidays import Year, days_of_year
+from airflow_wallclock.schedule.calendars.holiday_file import HolidayFile
+from airflow_wallclock.schedule.calendars.listed_days import ending_soon
+from airflow_wallclock.schedule.calendars.own_days import OwnDays, end_of_own_days, read_own_days
+from airflow_wallclock.schedule.calendars.public_holidays import Source, Year, days_of_year
 from airflow_wallclock.schedule.days import (
     FIRST_DAY,
     LAST_DAY,
-    DayRanges,
     clipped,
     date_of,
     number_of,
@@ -19,33 +22,55 @@ from airflow_wallclock.schedule.days import (
     weekday_of,
 )
 from airflow_wallclock.schedule.errors import ScheduleError, bad
-from airflow_wallclock.schedule.parse.dates import day_range_text, read_day_ranges, read_moment
+from airflow_wallclock.schedule.parse.dates import read_moment
 from airflow_wallclock.schedule.parse.names import read_weekdays, short_weekday
 from airflow_wallclock.schedule.parse.text import as_call, entries
 
 CalendarLike: TypeAlias = "str | Calendar | Iterable[str | Calendar]"
-Dates: TypeAlias = "str | date | Iterable[str | date | Iterable[str | date]]"
+DatesEntry: TypeAlias = str | date | os.PathLike[str] | HolidayFile
+Dates: TypeAlias = DatesEntry | Iterable[DatesEntry | Iterable[str | date]]
+RollRule: TypeAlias = Literal[
+    "skip", "following", "preceding", "modified following", "modified preceding", "nearest"
+]
+_Base: TypeAlias = "Source | Calendar"
 
-ROLLS = ("skip", "following", "preceding", "modified following", "modified preceding", "nearest")
-NOTICE = timedelta(days=60)
+ROLLS: tuple[RollRule, ...] = get_args(RollRule)
+_ARGUMENTS = {"base", "weekend", "holidays", "workdays", "categories", "known_until"}
+_UPGRADE = "Upgrade the holidays package when the next year is announced."
 _MOST_BASES = 12
 _LONGEST_CLOSURE = 2 * 366
 _MOST_DAYS_TO_ADD = 10_000
 _SATURDAY_AND_SUNDAY = frozenset({5, 6})
 
 
+class _End(NamedTuple):
+    day: date
+    remedy: str
+
+
 class _Rules(NamedTuple):
-    bases: tuple["str | Calendar", ...] = ()
+    bases: tuple[_Base, ...] = ()
     weekend: frozenset[int] | None = None
-    holidays: DayRanges = ()
-    workdays: DayRanges = ()
+    holidays: OwnDays = OwnDays()
+    workdays: OwnDays = OwnDays()
+    known_until: date | None = None  # as stated
 
 
 class Calendar:
     """A country's or market's business days, changed by a company's own.
 
-    `base` is a code such as "DE-BY" or "NYSE", another Calendar, or a list: open where all are open.
-    `holidays` and `workdays` take dates and (first, last) pairs, and overrule the base and the weekend.
+    >>> Calendar("DE-BY", holidays=[("2027-12-24", "2027-12-31")]).is_business_day("2027-12-27")
+    False
+
+    :param base: A code such as "DE-BY" or "NYSE", another Calendar, or a list: open where all are open.
+        Without it, Monday to Friday.
+    :param weekend: The weekdays that are closed, such as "fri,sat". The default is the base's.
+    :param holidays: Days that are closed too: dates, (first, last) pairs, and files of ICS, CSV, XLSX
+        or text, each as a Path or a HolidayFile. A file is read now, and only its days and names are kept.
+    :param workdays: Days that are open whatever the base and the weekend say, written as `holidays` are.
+    :param categories: More of the base's days in the holidays package, such as "bank". They add to
+        "public" and "de_facto"; a list that names "public" is taken as complete.
+    :param known_until: The last day for which the holidays are complete. The default is found from the data.
     """
 
     def __init__(
@@ -55,23 +80,34 @@ class Calendar:
         weekend: str | Iterable[str] | None = None,
         holidays: Dates = (),
         workdays: Dates = (),
+        categories: str | Iterable[str] | None = None,
+        known_until: str | date | None = None,
     ) -> None:
-        self._adopt(_read_bases(base), weekend, holidays, workdays)
+        bases = _read_bases(base) if categories is None else _with_categories(_read_bases(base), categories)
+        self._adopt(bases, weekend, holidays, workdays, known_until)
         rules = self._rules
-        if rules.weekend and len(rules.weekend) == 7 and not rules.workdays:
+        if rules.weekend and len(rules.weekend) == 7 and not rules.workdays.ranges:
             raise bad("weekend", weekend, "is the whole week, so no day is a business day. Leave one open.")
-        for first, last in rules.workdays:
-            if clash := clipped(rules.holidays, first, last):
+        for first, last in rules.workdays.ranges:
+            if clash := clipped(rules.holidays.ranges, first, last):
                 raise ScheduleError(
                     f"{date_of(clash[0].start)} is in both holidays and workdays. Remove it from one of them."
                 )
 
-    def _adopt(self, bases: tuple["str | Calendar", ...], weekend: Any, holidays: Any, workdays: Any) -> None:
+    def _adopt(
+        self,
+        bases: tuple[_Base, ...],
+        weekend: object = None,
+        holidays: object = (),
+        workdays: object = (),
+        end: Any = None,
+    ) -> None:
         self._rules = _Rules(
             bases,
             None if weekend is None else read_weekdays(weekend, "weekend"),
-            read_day_ranges(holidays, "holidays"),
-            read_day_ranges(workdays, "workdays"),
+            read_own_days(holidays, "holidays"),
+            read_own_days(workdays, "workdays"),
+            None if end is None else date_of(_day_number(end, "known_until")),
         )
         self._hash = hash(self._rules)
 
@@ -89,31 +125,48 @@ class Calendar:
         return as_call("Calendar", stored if isinstance(stored, dict) else {"base": stored})
 
     def __str__(self) -> str:
-        bases, weekend, holidays, workdays = self._rules
-        text = " and ".join(map(str, bases))
-        if weekend is None and not holidays and not workdays:
+        rules = self._rules
+        text = " and ".join(map(str, rules.bases))
+        if rules.weekend is None and not rules.holidays.ranges and not rules.workdays.ranges:
             return text or "Monday to Friday"
         return f"customised {text}" if text else "custom"
 
     def serialize(self) -> Any:
-        bases, weekend, holidays, workdays = self._rules
-        base = [each if isinstance(each, str) else each.serialize() for each in bases]
-        stored: dict[str, Any] = {"base": base[0] if len(base) == 1 else base} if base else {}
-        if weekend is not None:
-            stored["weekend"] = [short_weekday(day) for day in sorted(weekend)]
-        for name, ranges in (("holidays", holidays), ("workdays", workdays)):
-            if ranges:
-                stored[name] = [day_range_text(*days) for days in ranges]
+        """Plain JSON: a code, a list of bases, or the arguments by name."""
+        rules = self._rules
+        bases = list(map(_stored_base, rules.bases))
+        stored: dict[str, Any] = {"base": bases[0] if len(bases) == 1 else bases} if bases else {}
+        if rules.weekend is not None:
+            stored["weekend"] = [short_weekday(day) for day in sorted(rules.weekend)]
+        for name, days in (("holidays", rules.holidays), ("workdays", rules.workdays)):
+            if days.ranges:
+                stored[name] = days.serialize()
+        if rules.known_until:
+            stored["known_until"] = str(rules.known_until)
         return stored["base"] if stored.keys() == {"base"} else stored
 
     @classmethod
     def deserialize(cls, stored: Any) -> "Calendar":
-        named = stored if isinstance(stored, dict) else {"base": stored}
-        listed = entries(named.get("base", ()), "calendar", may_be_empty=True)
-        bases = tuple(base if isinstance(base, str) else cls.deserialize(base) for base in listed)
+        """Adds no default: a stored "SE" is still open on New Year's Eve, as when 0.1.0 wrote it."""
+        named = stored if isinstance(stored, dict) and "categories" not in stored else {"base": stored}
+        bases = tuple(map(_loaded_base, entries(named.get("base", ()), "calendar", may_be_empty=True)))
+        holidays, workdays = named.get("holidays", ()), named.get("workdays", ())
         calendar = cls.__new__(cls)
-        calendar._adopt(bases, named.get("weekend"), named.get("holidays", ()), named.get("workdays", ()))
+        calendar._adopt(bases, named.get("weekend"), holidays, workdays, named.get("known_until"))
         return calendar
+
+    @property
+    def needs_version_2(self) -> bool:
+        """Whether its stored form has anything that 0.1.0 would misread."""
+        rules = self._rules
+        return bool(rules.holidays.listed or rules.workdays.listed or rules.known_until) or any(
+            base.categories if isinstance(base, Source) else base.needs_version_2 for base in rules.bases
+        )
+
+    def codes(self) -> tuple[str, ...]:
+        """Every country, region and market that it rests on."""
+        each = ([base.code] if isinstance(base, Source) else base.codes() for base in self._rules.bases)
+        return tuple(dict.fromkeys(code for codes in each for code in codes))
 
     def is_business_day(self, day: date | str) -> bool:
         return self.is_open(_day_number(day))
@@ -131,23 +184,33 @@ class Calendar:
         return date_of(found)
 
     def holiday_name(self, day: date | str) -> str | None:
+        """None on a business day, and on a plain weekend."""
         number = _day_number(day)
         return None if self.is_open(number) else _year(self, date_of(number).year).holidays.get(number)
 
     def known_until(self) -> date | None:
-        """The last day for which holidays are published. Later ones are projected."""
-        bases = self._rules.bases
-        ends = [public_holidays.known_until(b) if isinstance(b, str) else b.known_until() for b in bases]
-        return min(filter(None, ends), default=None)
+        """The last day for which holidays are published or listed. Later ones are projected."""
+        end = self._end()
+        return end.day if end else None
 
     def ending_notice(self, today: date) -> str | None:
-        end = self.known_until()
-        if end is None or today < end - NOTICE:
+        """A warning, from 60 days before `known_until()`."""
+        end = self._end()
+        if end is None or not (ending := ending_soon(end.day, today)):
             return None
-        return (
-            f"Holiday data for {self} {'ended' if today > end else 'ends'} on {end}; later business days are"
-            " projected. Upgrade the holidays package when the next year is announced."
-        )
+        return f"Holiday data for {self} {ending}; later business days are projected. {end.remedy}"
+
+    def _end(self) -> _End | None:
+        rules = self._rules
+        if rules.known_until:
+            return _End(rules.known_until, "Add the next year's days, and move known_until.")
+        ends = [
+            _End(public_holidays.known_until(base), _UPGRADE) if isinstance(base, Source) else base._end()
+            for base in rules.bases
+        ]
+        if own := end_of_own_days(rules.holidays, rules.workdays):
+            ends.append(_End(own, "Add the next year to its own list, or state the end with known_until=."))
+        return min(filter(None, ends), default=None)
 
     def week_start(self) -> int:
         """The weekday after the weekend."""
@@ -158,10 +221,12 @@ class Calendar:
         return Calendar.deserialize({"weekend": list(map(short_weekday, self._usual_weekend()))})
 
     def _usual_weekend(self) -> frozenset[int]:
-        bases, weekend, *_ = self._rules
+        bases, weekend = self._rules.bases, self._rules.weekend
         if weekend is not None:
             return weekend
-        each = [public_holidays.usual_weekend(b) if isinstance(b, str) else b._usual_weekend() for b in bases]
+        each = [
+            public_holidays.usual_weekend(b) if isinstance(b, Source) else b._usual_weekend() for b in bases
+        ]
         return frozenset().union(*each) if each else _SATURDAY_AND_SUNDAY
 
     # The rest works on day numbers.
@@ -180,6 +245,7 @@ class Calendar:
         """The `count`th open day after `day`, or before it if negative; a closed one if the search fails."""
         if not count:
             return day
+        # First as far as an ordinary calendar needs, then as far as one with a two-year closure does.
         for reach in (abs(count) * 2 + 7, abs(count) * 7 + _LONGEST_CLOSURE):
             if count > 0:
                 days = self.open_days(day + 1, min(day + reach, LAST_DAY))
@@ -191,7 +257,7 @@ class Calendar:
         beyond = day + (reach + 1 if count > 0 else -reach - 1)
         return min(max(beyond, FIRST_DAY - 1), LAST_DAY + 1)
 
-    def roll(self, day: int, convention: str) -> int:
+    def roll(self, day: int, convention: RollRule | str) -> int:
         """Where a day that is closed moves to."""
         if convention == "nearest":
             later, earlier = self.step(day, 1), self.step(day, -1)
@@ -203,44 +269,77 @@ class Calendar:
         return rolled
 
 
-MONDAY_TO_FRIDAY = Calendar.deserialize({})
-
-
 def read_calendar(value: object) -> Calendar:
     bases = _read_bases(value)
-    return bases[0] if len(bases) == 1 and isinstance(bases[0], Calendar) else Calendar(bases or None)
+    if len(bases) == 1 and isinstance(bases[0], Calendar):
+        return bases[0]
+    calendar = Calendar.__new__(Calendar)
+    calendar._adopt(bases)
+    return calendar
 
 
-def _read_bases(value: object) -> tuple["str | Calendar", ...]:
+def _read_bases(value: object) -> tuple[_Base, ...]:
     if value is None:
         return ()
-    bases: set[str | Calendar] = set()
+    bases: set[_Base] = set()
     for entry in entries(value, "calendar"):
-        if type(entry) is dict and entry.keys() <= {"base", "weekend", "holidays", "workdays"}:
-            entry = Calendar(**entry)  # the stored form, so that it can be pasted back
-        if isinstance(entry, str):
-            bases.update(public_holidays.read_codes(entry))
-        elif not isinstance(entry, Calendar):
-            raise bad(
-                "calendar",
-                entry,
-                f"is of type {type(entry).__name__}. Give a code such as 'DE', or Calendar(holidays=[...]).",
-            )
-        elif entry._rules.bases and entry._rules == _Rules(entry._rules.bases):
-            bases.update(entry._rules.bases)
-        else:
-            bases.add(entry)
+        bases.update(_bases_in(entry))
         if _count(bases) > _MOST_BASES:
             raise bad("calendar", value, f"joins more than {_MOST_BASES} calendars, which is the limit.")
-    return tuple(sorted(bases, key=repr))
+    return _in_order(bases)
 
 
-def _count(bases: Iterable["str | Calendar"]) -> int:
-    return sum(1 if isinstance(base, str) else 1 + _count(base._rules.bases) for base in bases)
+def _bases_in(entry: object) -> Iterable[_Base]:
+    if type(entry) is dict and entry.keys() <= _ARGUMENTS:
+        entry = Calendar(**entry)  # the stored form, so that it can be pasted back
+    if isinstance(entry, (os.PathLike, HolidayFile)):
+        raise bad(
+            "calendar", entry, "is a file. Give it as Calendar(holidays=...), with a code first if any."
+        )
+    if isinstance(entry, str):
+        return public_holidays.read_sources(entry)
+    if not isinstance(entry, Calendar):
+        raise bad(
+            "calendar",
+            entry,
+            f"is of type {type(entry).__name__}. Give a code such as 'DE', or Calendar(holidays=[...]).",
+        )
+    rules = entry._rules
+    return rules.bases if rules.bases and rules == _Rules(rules.bases) else [entry]
 
 
-def _day_number(day: date | str) -> int:
-    return number_of(read_moment(day.date() if isinstance(day, datetime) else day, "day"))
+def _with_categories(bases: tuple[_Base, ...], value: object) -> tuple[_Base, ...]:
+    sources = [base for base in bases if isinstance(base, Source)]
+    categories = public_holidays.read_categories(value, sources)
+    changed = [public_holidays.with_categories(source, categories) for source in sources]
+    return _in_order({*changed, *(base for base in bases if isinstance(base, Calendar))})
+
+
+def _in_order(bases: Iterable[_Base]) -> tuple[_Base, ...]:
+    """Codes first. Stored forms have this order, so it may not change."""
+    return tuple(sorted(bases, key=lambda base: (isinstance(base, Calendar), repr(base))))
+
+
+def _count(bases: Iterable[_Base]) -> int:
+    return sum(1 if isinstance(base, Source) else 1 + _count(base._rules.bases) for base in bases)
+
+
+def _stored_base(base: _Base) -> Any:
+    if isinstance(base, Calendar):
+        return base.serialize()
+    return {"base": base.code, "categories": list(base.categories)} if base.categories else base.code
+
+
+def _loaded_base(stored: Any) -> _Base:
+    if isinstance(stored, str):
+        return Source(stored)
+    if "categories" in stored:
+        return Source(stored["base"], tuple(stored["categories"]))
+    return Calendar.deserialize(stored)
+
+
+def _day_number(day: date | str, name: str = "day") -> int:
+    return number_of(read_moment(day.date() if isinstance(day, datetime) else day, name))
 
 
 def _is_open_in(year: Year, day: int) -> bool:
@@ -249,22 +348,25 @@ def _is_open_in(year: Year, day: int) -> bool:
 
 @lru_cache(maxsize=512)
 def _year(calendar: Calendar, number: int) -> Year:
-    bases, weekend, own_holidays, own_workdays = calendar._rules
+    rules = calendar._rules
     days = days_of_year(number)
     years = [
-        public_holidays.public_year(b, number) if isinstance(b, str) else _year(b, number) for b in bases
+        public_holidays.public_year(b, number) if isinstance(b, Source) else _year(b, number)
+        for b in rules.bases
     ]
-    if weekend is None and years:
+    if rules.weekend is None and years:
         weekend_days = frozenset().union(*(year.weekend_days for year in years))
     else:
         closed = calendar._usual_weekend()
         weekend_days = frozenset(day for day in days if weekday_of(day) in closed)
     holidays = {day: name for year in years for day, name in year.holidays.items()}
+    # A Sunday that China works is a business day of ["CN", "IL"], but not of ["CN", "DE"].
     workdays = {day for year in years for day in year.workdays if all(_is_open_in(y, day) for y in years)}
-    for closure in clipped(own_holidays, days[0], days[-1]):
+    for closure in clipped(rules.holidays.ranges, days[0], days[-1]):
         workdays.difference_update(closure)
-        holidays = dict.fromkeys(closure, "Company holiday") | holidays
-    workdays.update(*clipped(own_workdays, days[0], days[-1]))
+        for day in closure:
+            holidays[day] = rules.holidays.name_of(day) or holidays.get(day, "Company holiday")
+    workdays.update(*clipped(rules.workdays.ranges, days[0], days[-1]))
     return Year(weekend_days, holidays, frozenset(workdays))
 
 
@@ -272,3 +374,6 @@ def _year(calendar: Calendar, number: int) -> Year:
 def _open_days(calendar: Calendar, number: int) -> list[int]:
     year = _year(calendar, number)
     return sorted(set(days_of_year(number)).difference(year.weekend_days, year.holidays) | year.workdays)
+
+
+MONDAY_TO_FRIDAY = Calendar.deserialize({})

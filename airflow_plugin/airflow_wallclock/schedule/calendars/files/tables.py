@@ -1,0 +1,173 @@
+"""A table from CSV or a workbook: which row is its header, and which columns hold dates and names."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from airflow_wallclock.schedule.calendars.files.entries import FileError, holds_any, undated_error
+from airflow_wallclock.schedule.calendars.files.spellings import Row, Span, dates_of_cell, is_meant_as_date
+from airflow_wallclock.schedule.calendars.holiday_file import Column, Options
+from airflow_wallclock.schedule.parse.names import WEEKDAYS
+
+_DATE_HEADING = re.compile(r"(?:\w+[ _])?(?:dates?|datum|fecha|data)|day|start|from|日付|日期", re.IGNORECASE)
+_NAME_HEADING = re.compile(
+    r"name|holiday|occasion|event|subject|summary|title|nom|feiertag|feriado|festiv|名", re.IGNORECASE
+)
+_NO_NAME_HEADING = re.compile(r"week|semana|wochentag|type|country|region|state|曜日|星期", re.IGNORECASE)
+# The first cell of a title row that has a date in it.
+_LABEL = re.compile(
+    r":$|^(?:last )?(?:updated|as of|generated|exported|printed|issued|revised)", re.IGNORECASE
+)
+
+
+class Line(NamedTuple):
+    """A row that is not empty."""
+
+    place: str
+    cells: list[str]
+
+    def cell(self, index: int | None) -> str:
+        return self.cells[index] if index is not None and index < len(self.cells) else ""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.cells)
+
+
+class _Record(NamedTuple):
+    line: Line
+    dates: dict[int, list[Span]]  # by column
+
+
+def has_dates(lines: Sequence[Line]) -> bool:
+    return any(dates_of_cell(cell) for line in lines for cell in line.cells)
+
+
+def read_table(lines: Sequence[Line], options: Options) -> list[Row]:
+    is_wanted, is_ignored = holds_any(options.only, if_none=True), holds_any(options.ignore, if_none=False)
+    records = [_Record(line, _dates_by_column(line)) for line in lines]
+    start = next((index for index, record in enumerate(records) if _is_holiday(record)), None)
+    if start is None:
+        _refuse_attempts([cell for line in lines for cell in _cells(line)])
+        return []
+    above = [line for line in lines[:start] if not _LABEL.search(line.cells[0])]
+    header = _header([line for line in above if _names_dates(line) or not is_ignored(line.text)])
+    if header:
+        start = lines.index(header) + 1
+    body = [
+        record
+        for record in records[start:]
+        if is_wanted(record.line.text)
+        and not is_ignored(record.line.text)
+        and not (header and record.line.cells == header.cells)  # repeated above each year
+    ]
+    if not body:
+        return []
+    end = None if options.end_column is None else _index(options.end_column, header, "end_column")
+    columns = [_index(each, header, "column") for each in options.columns] or [
+        _date_column(body, header, end)
+    ]
+    if header and not _names_dates(header) and not is_ignored(header.text):
+        _refuse_lost_first_row([line for line in above if not is_ignored(line.text)], header, columns[0])
+    names = _name_column(body, header, options.name_column)
+    return [_row(record, columns, end, names) for record in body]
+
+
+def _dates_by_column(line: Line) -> dict[int, list[Span]]:
+    return {index: spans for index, cell in enumerate(line.cells) if cell and (spans := dates_of_cell(cell))}
+
+
+def _is_holiday(record: _Record) -> bool:
+    return bool(record.dates) and not _LABEL.search(record.line.cells[0])
+
+
+def _cells(line: Line) -> list[tuple[str, str]]:
+    return [(line.place, cell) for cell in line.cells]
+
+
+def _refuse_attempts(cells: list[tuple[str, str]]) -> None:
+    for place, cell in cells:
+        if is_meant_as_date(cell):
+            raise undated_error(place, cell)
+
+
+def _names_dates(line: Line) -> bool:
+    return any(map(_DATE_HEADING.fullmatch, line.cells))
+
+
+def _header(above: list[Line]) -> Line | None:
+    """Of the rows above the first date: the first that says "Date", or else the first of the widest."""
+    if not above:
+        return None
+    widths = [sum(map(bool, line.cells)) for line in above]
+    named = [line for line, width in zip(above, widths, strict=True) if _names_dates(line) and width > 1]
+    if named or max(widths) > 1:
+        return named[0] if named else above[widths.index(max(widths))]
+    return next(filter(_names_dates, above), above[-1])
+
+
+def _refuse_lost_first_row(above: list[Line], header: Line, column: int) -> None:
+    """Without a header, a first row such as "25 Dec,Christmas" would pass for one."""
+    _refuse_attempts([(line.place, line.cell(column)) for line in above])
+    if not header.cell(column) and sum(map(bool, header.cells[1:])):
+        raise undated_error(header.place, "")
+
+
+def _index(column: Column, header: Line | None, argument: str) -> int:
+    headings = [cell.casefold() for cell in header.cells] if header else []
+    wanted = str(column).casefold()
+    if headings.count(wanted) == 1:
+        return headings.index(wanted)
+    if wanted.isdecimal() and 0 < int(wanted) < 1_000:
+        return int(wanted) - 1
+    known = f"Its headings are {', '.join(map(repr, header.cells[:20]))}" if header else "It has no header"
+    raise FileError(f"has no single column for {argument}={column!r}. {known}; a number from 1 will do too.")
+
+
+def _label(index: int, header: Line | None) -> str:
+    return repr(header.cell(index)) if header and header.cell(index) else str(index + 1)
+
+
+def _date_column(body: list[_Record], header: Line | None, end: int | None) -> int:
+    found = sorted({index for record in body for index in record.dates} - {end})
+    if not found:
+        raise undated_error(body[0].line.place, " ".join(body[0].line.cells))
+    # Outlook's export has a start and an end. Where they never differ, there is nothing to choose.
+    if any(record.line.cell(index) != record.line.cell(found[0]) for record in body for index in found[1:]):
+        one, other = (_label(index, header) for index in found[:2])
+        raise FileError(
+            f"has dates in more than one column: {one} and {other}. Choose with HolidayFile(path,"
+            f" column={one}), add end_column={other} if that is each entry's last day, or read both"
+            f" with column=[{one}, {other}]."
+        )
+    return found[0]
+
+
+def _name_column(body: list[_Record], header: Line | None, given: Column | None) -> int | None:
+    """By its heading, or else the column with the most different words: not "Weekday", and not "Type"."""
+    if given is not None:
+        return _index(given, header, "name_column")
+    words: dict[int, set[str]] = {}
+    for line, dates in body:
+        for index, cell in enumerate(line.cells):
+            if index not in dates and any(map(str.isalpha, cell)) and cell.lower() not in WEEKDAYS:
+                words.setdefault(index, set()).add(cell)
+
+    def fitness(index: int) -> tuple[bool, bool, int]:
+        heading = header.cell(index) if header else ""
+        return not _NO_NAME_HEADING.search(heading), bool(_NAME_HEADING.search(heading)), len(words[index])
+
+    return max(sorted(words), key=fitness, default=None)
+
+
+def _row(record: _Record, columns: list[int], end: int | None, names: int | None) -> Row:
+    line, dates = record
+    for index in (*columns, end):
+        if line.cell(index) and index not in dates:
+            raise undated_error(line.place, line.cell(index))
+    spans = [span for index in columns for span in dates.get(index, ())]
+    if not spans:
+        raise undated_error(line.place, "")
+    if end is not None and end in dates:
+        spans[-1] = Span(spans[-1].first, dates[end][-1].last)
+    return Row(spans, line.cell(names), line.place, line.text)
