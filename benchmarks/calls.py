@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from itertools import islice
+from pathlib import Path
 from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
@@ -16,7 +17,7 @@ from airflow_timetables_calendar import CalendarTimetable
 from apscheduler.triggers.cron import CronTrigger
 from cronsim import CronSim
 
-from airflow_wallclock import Schedule, WallClockTimetable, register
+from airflow_wallclock import Calendar, Schedule, WallClockTimetable, register
 from airflow_wallclock.schedule.runs import runs_at
 from benchmarks import samples
 from benchmarks.timing import forget, header, micro, row, seconds
@@ -113,6 +114,13 @@ def timetables():
     def ours(lines, covers=None):
         return lambda: [WallClockTimetable(line, timezone=zone, covers=covers) for line, zone in lines]
 
+    def from_a_file():
+        file = Path(__file__).parents[1] / "docs" / "holidays.csv"
+        return [
+            WallClockTimetable("09:00", calendar=Calendar(code, holidays=file), timezone=zone)
+            for code, zone in places
+        ]
+
     def stock(kind, lines):
         return lambda: [kind(line, timezone=zone) for line, zone in lines]
 
@@ -132,6 +140,12 @@ def timetables():
             "business days",
             lambda: [WallClockTimetable("09:00", calendar=code, timezone=zone) for code, zone in places],
             lambda: [CalendarTimetable(calendar_id=code, hour=9, timezone=zone) for code, zone in places],
+            10,
+        ),
+        (
+            "a holiday file",
+            from_a_file,
+            stock(CronTriggerTimetable, [("0 9 * * 1-5", z) for _, z in places]),
             10,
         ),
     ]

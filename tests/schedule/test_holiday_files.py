@@ -216,6 +216,9 @@ def test_no_row_is_dropped_wherever_it_stands(bad, header, position):
         ("hr.txt", "24 Dec-26 Dec 2027 Christmas\n", "a part of one"),
         ("hr.txt", "2027-12-24/26 Christmas\n", "a part of one"),
         ("hr.txt", "2027-12-25 Christmas (observed 2027-12-27)\n", "more than one date"),
+        ("hr.txt", "2027-12-24\t2027-12-31\tShutdown\n", "more than one date"),
+        ("hr.csv", "Name,Date\nEve,2027-12-24\nLast updated,2026-11-05\n", "ignore='Last updated'"),
+        ("hr.csv", "Date\n46388\n", "Format the column as dates"),
         ("hr.txt", "2027-12-31..2027-12-24\n", "before it begins"),
         ("hr.txt", "Monday 24 December 2027\n", "2027-12-24 is a Friday"),
         ("hr.csv", "24/12/2027\n12/31/2027\n", "'24/12/2027' in line 1, and '12/31/2027' in line 2"),
@@ -369,6 +372,14 @@ def test_cancelled_moved_and_revised_events():
 )
 def test_refused_events(event, message):
     assert message in refusal(ics("DTSTART:20270304", f"SUMMARY:Eve|{event}"))
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r", b"  \r\n"])
+def test_ics_that_an_editor_has_saved(line_end):
+    path = ics("DTSTART:20270304|SUMMARY:Founders Day")
+    path.write_bytes(path.read_bytes().replace(b"\r\n", line_end))
+
+    assert days(path) == CLEAN[:1]
 
 
 def test_a_line_folded_inside_a_character():

@@ -1,12 +1,12 @@
 """Previews as an iCalendar file."""
 
 from collections.abc import Iterable
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from uuid import NAMESPACE_URL, uuid5
 
-from icalendar import Calendar, Event  # type: ignore[import-untyped]
+from icalendar import Calendar, Event, Timezone, TimezoneStandard  # type: ignore[import-untyped]
 
-from airflow_wallclock.cli.output import plain
+from airflow_wallclock.cli.output import plain, print_note
 from airflow_wallclock.reports.preview.schedules import Preview, PreviewRun
 from airflow_wallclock.reports.wording import moment
 
@@ -19,8 +19,23 @@ def to_ics(previews: Iterable[Preview]) -> bytes:
     for preview in previews:
         for run in preview.runs:
             calendar.add_component(_event(preview, run, written))
+    if not calendar.subcomponents:
+        # RFC 5545 wants at least one component. A zone is one, and shows as nothing.
+        calendar.add_component(_utc())
+        print_note("No runs in this range, so the calendar has no events.")
     text: bytes = calendar.to_ical()
     return text
+
+
+def _utc() -> Timezone:
+    rule = TimezoneStandard()
+    rule.add("dtstart", datetime(1970, 1, 1))
+    rule.add("tzoffsetfrom", timedelta())
+    rule.add("tzoffsetto", timedelta())
+    zone = Timezone()
+    zone.add("tzid", "UTC")
+    zone.add_component(rule)
+    return zone
 
 
 def _event(preview: Preview, run: PreviewRun, written: datetime) -> Event:

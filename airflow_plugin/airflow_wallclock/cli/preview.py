@@ -20,6 +20,7 @@ from airflow_wallclock.cli.output import (
     print_note,
     progress,
 )
+from airflow_wallclock.cli.preview_calendar import CALENDAR_FLAGS, in_flags, with_calendar
 from airflow_wallclock.reports.preview.schedules import (
     MOST_RUNS,
     Preview,
@@ -28,13 +29,14 @@ from airflow_wallclock.reports.preview.schedules import (
     SpanError,
     preview_schedule,
 )
-from airflow_wallclock.schedule import Schedule
+from airflow_wallclock.schedule import Schedule, ScheduleError
 from airflow_wallclock.schedule.due import Dispatcher
 from airflow_wallclock.schedule.parse.dates import read_datetime
 
 EXAMPLES = """
 airflow-wallclock preview --at 06:00 --timezone Asia/Shanghai --covers "previous day"
 airflow-wallclock preview --at 18:00 --on "day 25" --calendar DE --roll preceding --timezone Europe/Berlin
+airflow-wallclock preview --at 07:00 --calendar DE --holidays docs/holidays.csv --timezone Europe/Berlin
 airflow-wallclock preview --cron "30 2 * * *" --timezone Europe/Berlin --from 2027-03-26 --count 5
 airflow-wallclock preview dags/sales_report.py --json
 airflow-wallclock preview dags/ --until 2027-07-01 --ics runs.ics
@@ -53,8 +55,9 @@ SCHEDULE_FLAGS = {
     "cron": "five fields, or a preset",
     "week_starts": "a weekday",
     "calendar": "DE, DE-BY, NYSE",
+    **CALENDAR_FLAGS,
     "roll": "skip, following, preceding, 'modified following', 'modified preceding', nearest",
-    "skip": "2027-12-24 or 2027-12-24..2027-12-31",
+    "skip": "2027-12-24, 2027-12-24..2027-12-31, or a file",
     "extra": "'2027-12-23 12:00'",
     "covers": "interval, 'previous day', 'last 7 days'",
     "delay": "15m",
@@ -63,7 +66,7 @@ SCHEDULE_FLAGS = {
     "missed": "all, latest; for late runs, so it changes no time shown",
     "max_delay": "30m; likewise",
 }
-_REPEATABLE = {"at", "on", "months", "cron", "calendar", "skip", "extra"}
+_REPEATABLE = {"at", "on", "months", "cron", "calendar", "skip", "extra", *CALENDAR_FLAGS}
 _STDOUT = Path("-")
 
 
@@ -140,7 +143,10 @@ def _flag(name: str) -> str:
 
 def _schedule(missed: str | None = None, max_delay: str | None = None, **flags: Any) -> Schedule:
     """Refuses what the timetable would, without importing Airflow."""
-    schedule = Schedule(**flags)
+    try:
+        schedule = Schedule(**with_calendar(flags))
+    except ScheduleError as error:
+        raise in_flags(error) from None
     schedule.check_for_airflow()
     Dispatcher(schedule.slots, missed, max_delay)
     if missed or max_delay:

@@ -1,7 +1,7 @@
 """A company's own holidays or workdays: dates written in the DAG file, and those that files listed."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -34,9 +34,12 @@ class OwnDays(NamedTuple):
         return [*texts, self.listed.serialize()] if self.listed else texts
 
 
+_NONE = OwnDays()
+
+
 def read_own_days(value: object, name: str) -> OwnDays:
     if isinstance(value, tuple) and not value:
-        return OwnDays()
+        return _NONE
     plain, listed = take_files(value, name)
     written = read_day_ranges(plain, name)
     if listed is None:
@@ -46,11 +49,11 @@ def read_own_days(value: object, name: str) -> OwnDays:
 
 def take_files(value: object, name: str) -> tuple[Any, ListedDays | None]:
     """Split an argument into its plain dates, and the days of its files (or of their stored form)."""
-    if isinstance(value, (str, Mapping)) or not isinstance(value, Iterable):
-        given = [value]
-    else:
-        given = entries(value, name, may_be_empty=True)
-        value = value if isinstance(value, tuple) else given  # a generator is used up by now
+    if isinstance(value, Iterator):  # it can be gone through only once
+        value = entries(value, name, may_be_empty=True)
+    given = (
+        value if isinstance(value, (list, tuple, set, frozenset)) else entries(value, name, may_be_empty=True)
+    )
     lists, plain = [], []
     for entry in given:
         if (listed := _listed_in(entry, name)) is None:

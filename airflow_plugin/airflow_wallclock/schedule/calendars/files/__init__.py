@@ -18,9 +18,11 @@ from airflow_wallclock.schedule.errors import ScheduleError, show
 
 MOST_BYTES = 5_000_000
 _OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".doc", ".docx", ".json", ".xml", ".html")
-# Published calendars mix such days with the days off. The Chinese words mark make-up working days.
+# Published files mix such dates with the days off. The Chinese words mark make-up working days.
 _NO_DAY_OFF = re.compile(
-    r"^(?:cancell?ed|observance|(?:make-up )?work(?:ing)? ?day)$|[补補]班|上班|[(\uff08]班[)\uff09]",
+    r"^(?:cancell?ed|observance|(?:make-up )?work(?:ing)? ?day)$"
+    r"|^(?:last updated|updated on|as of|generated|exported|printed)(?: on)?:?$|^updated:$"
+    r"|[补補]班|上班|[(\uff08]班[)\uff09]",
     re.IGNORECASE | re.MULTILINE,
 )
 

@@ -61,14 +61,18 @@ def check_size(count: int, what: str) -> None:
 
 def timed_error(place: str) -> FileError:
     return FileError(
-        f"has a time of day in {place}, but only whole days count. Close the whole date with"
+        f"has a time of day in {place}, but only whole days count. Close each date that it touches with"
         " HolidayFile(path, whole_days=True), or leave the entry out with ignore= and a word of it."
     )
 
 
 def undated_error(place: str, text: str) -> FileError:
     shown = repr(text[:60]) if text else "an empty cell"
+    if len(text) == 5 and text.isdigit():
+        remedy = "That is how a spreadsheet counts days. Format the column as dates"
+    else:
+        remedy = "Write the date with its year, such as 2027-12-24"
     return FileError(
-        f"has no date that can be read in {place}: {shown}. Write the date in full, such as 2027-12-24,"
+        f"has no date that can be read in {place}: {shown}. {remedy},"
         " or leave the entry out with HolidayFile(path, ignore=...) and a word of it."
     )

@@ -26,6 +26,11 @@ from airflow_wallclock.schedule.parse.text import MOST_ENTRIES
 _OF_DATES = ("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
 _OF_TEXT = ("SUMMARY", "CATEGORIES", "LOCATION")
 _EVENT_BEGINS = re.compile(r"^BEGIN:VEVENT", re.IGNORECASE | re.MULTILINE)
+# Half of a published event's lines are such, and icalendar's time goes by lines.
+_UNUSED_LINES = re.compile(
+    r"^(?:DTSTAMP|CREATED|LAST-MODIFIED|CLASS|TRANSP|PRIORITY|URL|X-MICROSOFT-[\w-]+)[:;].*\n",
+    re.MULTILINE,
+)
 _FREQUENCIES = ("YEARLY", "MONTHLY", "WEEKLY", "DAILY")
 _LAST_MINUTE = time(23, 59)
 # dateutil searches to the year 9999 for a day that a rule never gives. The calendar repeats every
@@ -61,8 +66,10 @@ def read_events(text: str, options: Options) -> list[Entry]:
 
 
 def _events(text: str) -> list[Event]:
+    unfolded = re.sub(r"\n[ \t]", "", re.sub(r"\r\n?", "\n", text))
+    text = "\n".join(map(str.rstrip, unfolded.split("\n")))  # icalendar takes "20271224 " for no date
     try:
-        calendars = Calendar.from_ical(text.strip(), multiple=True)
+        calendars = Calendar.from_ical(_UNUSED_LINES.sub("", text).strip(), multiple=True)
     except Exception as error:  # mostly ValueError, but its zone and value readers raise others
         raise FileError(
             f"is not valid ICS: {as_name(str(error)).rstrip('.')}. Export or download it again."

@@ -56,9 +56,11 @@ def read_lines(text: str, options: Options) -> list[Entry]:
 
 
 def _name(found: Found, place: str, line: str) -> str:
-    if not found.is_clear:
+    # "2027-12-24 2027-12-31" may be a range, two holidays, or one and the day on which it is observed.
+    if not found.is_clear or len(found.spans) == 2:
         raise FileError(
-            f"has more than one date in {place}, or a part of one: {line[:60]!r}. Write a range in full,"
-            " as 2027-12-24..2027-12-31. If the file has columns, choose with HolidayFile(path, column=...)."
+            f"has more than one date in {place}, or a part of one: {line[:60]!r}. Give each line one date, or"
+            " a whole range such as 2027-12-24..2027-12-31. If the file has columns, choose with"
+            " HolidayFile(path, column=...)."
         )
     return " ".join(part.strip(_AROUND_NAME) for part in (found.before, found.after)).strip()

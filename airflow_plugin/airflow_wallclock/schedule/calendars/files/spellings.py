@@ -29,6 +29,7 @@ _DATE = re.compile(rf"(?<!\d)(?P<date>{'|'.join(_FORMS)})(?!\d)(?:{_TIME})?", re
 _EDGE_OF_DAY = re.compile(r"0?0:00[0:.]*|12:00[0:.]* ?am|23:59.*|11:59.*pm", re.IGNORECASE)
 _MONTH_NAME = re.compile(_MONTH, re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
+_THREE_DIGITS = re.compile(r"\d\D*\d\D*\d")  # every date has them, and few names do
 _TO = rf"(?:{_DASH}+|\.\.+|[/~\uff5e\u301c]|to|through|until|till|bis)"
 _LEADING_WEEKDAY = re.compile(rf"({_WEEKDAY}),? ?", re.IGNORECASE)
 _RANGE = re.compile(rf"\.? ?(?:\(\w+\) ?)?{_TO} ?(?:{_WEEKDAY},? )?", re.IGNORECASE)
@@ -79,7 +80,7 @@ class Row(NamedTuple):
 
 
 def find_dates(text: str) -> Found | None:
-    matches = list(_DATE.finditer(text)) if _NUMBER.search(text) else []
+    matches = list(_DATE.finditer(text)) if _THREE_DIGITS.search(text) else []
     if not matches:
         return None
     before, after = text[: matches[0].start()], text[matches[-1].end() :]
