@@ -15,18 +15,18 @@ if TYPE_CHECKING:
     from airflow_wallclock.policy import register as register
     from airflow_wallclock.policy.pin import pin as pin
     from airflow_wallclock.schedule import Calendar as Calendar
-    from airflow_wallclock.schedule import HolidayFile as HolidayFile
     from airflow_wallclock.schedule import Run as Run
     from airflow_wallclock.schedule import Schedule as Schedule
     from airflow_wallclock.schedule import ScheduleError as ScheduleError
     from airflow_wallclock.schedule import spread as spread
+    from airflow_wallclock.schedule.calendars.holiday_file import HolidayFile as HolidayFile
     from airflow_wallclock.timetable import WallClockTimetable as WallClockTimetable
 
 # Imported on first use: Airflow loads the policy while it is itself only half imported,
 # and `Schedule` must work without it.
 _MODULE_OF = {
     "Calendar": "schedule",
-    "HolidayFile": "schedule",
+    "HolidayFile": "schedule.calendars.holiday_file",
     "Run": "schedule",
     "Schedule": "schedule",
     "ScheduleError": "schedule",

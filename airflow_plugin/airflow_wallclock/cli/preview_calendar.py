@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from airflow_wallclock.errors import UsageError
-from airflow_wallclock.schedule import Calendar, HolidayFile, ScheduleError
+from airflow_wallclock.schedule import Calendar, ScheduleError
+from airflow_wallclock.schedule.calendars.holiday_file import HolidayFile
 from airflow_wallclock.schedule.calendars.own_days import SUFFIXES
 
 CALENDAR_FLAGS = {

@@ -8,7 +8,6 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from airflow_wallclock.schedule.calendars import public_holidays
-from airflow_wallclock.schedule.calendars.holiday_file import HolidayFile
 from airflow_wallclock.schedule.calendars.listed_days import ending_soon
 from airflow_wallclock.schedule.calendars.own_days import OwnDays, end_of_own_days, read_own_days
 from airflow_wallclock.schedule.calendars.public_holidays import Source, Year, days_of_year
@@ -27,7 +26,7 @@ from airflow_wallclock.schedule.parse.names import read_weekdays, short_weekday
 from airflow_wallclock.schedule.parse.text import as_call, entries
 
 CalendarLike: TypeAlias = "str | Calendar | Iterable[str | Calendar]"
-DatesEntry: TypeAlias = str | date | os.PathLike[str] | HolidayFile
+DatesEntry: TypeAlias = str | date | os.PathLike[str]  # a HolidayFile is such a path
 Dates: TypeAlias = DatesEntry | Iterable[DatesEntry | Iterable[str | date]]
 RollRule: TypeAlias = Literal[
     "skip", "following", "preceding", "modified following", "modified preceding", "nearest"
@@ -292,7 +291,7 @@ def _read_bases(value: object) -> tuple[_Base, ...]:
 def _bases_in(entry: object) -> Iterable[_Base]:
     if type(entry) is dict and entry.keys() <= _ARGUMENTS:
         entry = Calendar(**entry)  # the stored form, so that it can be pasted back
-    if isinstance(entry, (os.PathLike, HolidayFile)):
+    if isinstance(entry, os.PathLike):
         raise bad(
             "calendar", entry, "is a file. Give it as Calendar(holidays=...), with a code first if any."
         )

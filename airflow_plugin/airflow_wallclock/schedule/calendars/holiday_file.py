@@ -82,6 +82,9 @@ class HolidayFile:
             known_until=None if known_until is None else number_of(read_moment(known_until, "known_until")),
         )
 
+    def __fspath__(self) -> str:
+        return self.path
+
     def __repr__(self) -> str:
         return f"HolidayFile({self.path!r})"
 

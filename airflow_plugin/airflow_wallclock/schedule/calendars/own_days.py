@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any, NamedTuple
 
-from airflow_wallclock.schedule.calendars.holiday_file import HolidayFile
 from airflow_wallclock.schedule.calendars.listed_days import (
     ListedDays,
     end_of_list,
@@ -72,10 +71,10 @@ def _listed_in(entry: Any, name: str) -> ListedDays | None:
         if entry.lower().endswith(SUFFIXES):
             raise bad(name, entry, "is text, not a file. Give it as Path(...), from pathlib.")
         return None
-    if isinstance(entry, (os.PathLike, HolidayFile)):
+    if isinstance(entry, os.PathLike):
         from airflow_wallclock.schedule.calendars.files import read_file
 
-        return read_file(entry if isinstance(entry, HolidayFile) else HolidayFile(entry), name)
+        return read_file(entry, name)
     try:
         return ListedDays.deserialize(entry) if ListedDays.is_stored(entry) else None
     except (TypeError, ValueError, AttributeError):

@@ -27,8 +27,9 @@ _NO_DAY_OFF = re.compile(
 )
 
 
-def read_file(file: HolidayFile, argument: str) -> ListedDays:
+def read_file(path: os.PathLike[str], argument: str) -> ListedDays:
     """`argument` is "holidays", "workdays" or "skip"."""
+    file = path if isinstance(path, HolidayFile) else HolidayFile(path)
     try:
         suffix = os.path.splitext(file.path)[1].lower()
         return _read(_content(file.places), suffix, file.options, days_off=argument != "workdays")
