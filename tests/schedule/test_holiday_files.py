@@ -92,6 +92,7 @@ def test_spellings_of_dates_in_every_format(one, other):
         "date,name\r2027-12-24,Christmas Eve\r2027-03-04,Founders Day\r2027-03-04,Founders Day\r",
         "Holidays, 2027;\nUpdated:;2026-11-05\n;\nFeiertag;Datum\nFounders Day;2027-03-04\n\n"
         "Christmas Eve;2027-12-24\n;\n",
+        "Holidays,2026-11-05\n2026-11-06\nDate,Name\n2027-03-04,Founders Day\n2027-12-24,Christmas Eve\n",
         "sep=|\nPäivä|Nimi\n 2027-03-04 | Founders Day \n2027-12-24|Christmas Eve\n",
         "#\tDay\tDate\tType\tOccasion\n#1\tThursday\t2027-03-04\tA\tFounders Day\n"
         "#2\tFriday\t2027-12-24\tB\tChristmas Eve\n",
@@ -173,6 +174,7 @@ def test_ranges_keep_the_names_of_the_days_inside_them(to):
         ),
         ("hr.txt", "2027-05-01".encode("utf-16-le"), "encoding=", {"encoding": "utf-16-le"}, ["2027-05-01"]),
         ("hr.csv", "date\n2027-05-01\nTotal: 1\n", "line 3: 'Total: 1'", {"ignore": "total"}, ["2027-05-01"]),
+        ("hr.csv", "Date,No. of days\n2027-02-06,3\n", "line 2 a length", {"column": 1}, ["2027-02-06"]),
         ("hr.txt", "2027-12-24 13:00\n", "whole_days=True", {"whole_days": True}, ["2027-12-24"]),
         ("hr.txt", "As of 2026-11-05\n2027-12-24\n", "ignore=", {"ignore": "as of"}, ["2027-12-24"]),
         (
@@ -218,6 +220,9 @@ def test_no_row_is_dropped_wherever_it_stands(bad, header, position):
         ("hr.txt", "2027-12-25 Christmas (observed 2027-12-27)\n", "more than one date"),
         ("hr.txt", "2027-12-24\t2027-12-31\tShutdown\n", "more than one date"),
         ("hr.csv", "Name,Date\nEve,2027-12-24\nLast updated,2026-11-05\n", "ignore='Last updated'"),
+        ("hr.csv", "2027-03-04,Founders\nDate,Name\n2027-12-24,Eve\n", "line 1, above the header in line 2"),
+        ("hr.txt", "Holidays as of 5 Nov 2026\nEve 24 Dec 2027\n", "line 1, which may be a title"),
+        ("hr.txt", "Holidays, 1 Jan 2027 to 31 Dec 2027\nEve 24 Dec 2027\n", "line 1, which may be a title"),
         ("hr.csv", "Date\n46388\n", "Format the column as dates"),
         ("hr.txt", "2027-12-31..2027-12-24\n", "before it begins"),
         ("hr.txt", "Monday 24 December 2027\n", "2027-12-24 is a Friday"),
@@ -227,6 +232,7 @@ def test_no_row_is_dropped_wherever_it_stands(bad, header, position):
         ("hr.ics", "<html>Sign in</html>", "not valid ICS"),
         ("hr.xlsx", "2027-03-04", "cannot be opened as a workbook"),
         ("hr.xls", "", "Save it as XLSX"),
+        pytest.param("hr.txt", "2027-03-04 " * 100, "1,000 characters in line 1", id="line"),
         pytest.param("hr.txt", "#" * 5_000_001, "larger than 5 MB", id="bytes"),
         pytest.param("hr.csv", "2027-03-04\n" * 100_002, "more than 100,000 lines", id="lines"),
     ],
@@ -363,6 +369,7 @@ def test_cancelled_moved_and_revised_events():
         ("DTSTART:20271224|RRULE:FREQ=YEARLY;INTERVAL=0", "does not repeat by days"),
         ("DTSTART:20271224|RRULE:FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30", "gives no day"),
         ("DTSTART:20271224|RRULE:RSCALE=CHINESE;FREQ=YEARLY", "RSCALE"),
+        ("DTSTART:20270101|DTEND:99991231|RRULE:FREQ=YEARLY", "beyond the year 9999"),
         ("DTSTART:16010101|RRULE:FREQ=DAILY", "more than 100,000 dates"),
         (
             "DTSTART:20271224|DESCRIPTION:Observance\\nTo hide observances, see Settings",

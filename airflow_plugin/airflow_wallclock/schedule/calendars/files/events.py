@@ -146,6 +146,8 @@ def _entries(event: Event, said: str, replaced: set[int], whole_days: bool) -> I
     for rule in rules:
         starts.update(_repeats(rule, first))
     is_endless = any("COUNT" not in rule and "UNTIL" not in rule for rule in rules)
+    if max(starts) + last - first > number_of(date.max):
+        raise ValueError("it lasts beyond the year 9999")
     name, place = _name(event), _place(event)
     for start in starts.difference(replaced, _days(event, "EXDATE")):
         yield Entry(start, start + last - first, name, place, said, is_endless)

@@ -18,10 +18,14 @@ from airflow_wallclock.schedule.calendars.files.spellings import (
     settle,
 )
 from airflow_wallclock.schedule.calendars.holiday_file import Options
+from airflow_wallclock.schedule.parse.text import LONGEST_TEXT
 
 _COMMENT_LINE = ("#", "//", ";")
 _COMMENT = re.compile(r" (?:#(?!\d)|//) ?")  # "Floating day #2" has none
 _BULLET = re.compile(r"^(?:[-*\u2022]|\d{1,3}\)) ")
+# A title with a date: "Holidays as of 5 Nov 2026", or "Holidays, 1 Jan 2027 to 31 Dec 2027".
+_STAMP = re.compile(r"\b(?:as of|updated|generated|exported|printed|revised|valid)\b", re.IGNORECASE)
+_DAYS_OF_A_TITLE = 300
 _AROUND_NAME = ' ,;:|=."-\u2013\u2014'
 
 
@@ -40,6 +44,8 @@ def read_lines(text: str, options: Options) -> list[Entry]:
         ):
             continue
         place = f"line {number}"
+        if len(line) > LONGEST_TEXT:
+            raise FileError(f"has more than {LONGEST_TEXT:,} characters in {place}. Give each date a line.")
         content, *comment = _COMMENT.split(_BULLET.sub("", line), maxsplit=1)
         if found := find_dates(content):
             name = _name(found, place, line) or "".join(comment)
@@ -52,7 +58,20 @@ def read_lines(text: str, options: Options) -> list[Entry]:
             f"has words before the date in {by_layout[True]}, but not in {by_layout[False]}, so one of them"
             " may be a remark. Start it with #, or leave it out with HolidayFile(path, ignore=...)."
         )
-    return settle(rows, options)
+    entries = settle(rows, options)
+    if True in by_layout:
+        _refuse_titles(entries)
+    return entries
+
+
+def _refuse_titles(entries: list[Entry]) -> None:
+    """Where names come first, a title with a date looks like any other line."""
+    for entry in entries:
+        if _STAMP.search(entry.name) or entry.last - entry.first > _DAYS_OF_A_TITLE:
+            raise FileError(
+                f"has {entry.name!r} in {entry.place}, which may be a title. Start it with #, leave it out"
+                " with HolidayFile(path, ignore=...), or put the dates before the names."
+            )
 
 
 def _name(found: Found, place: str, line: str) -> str:

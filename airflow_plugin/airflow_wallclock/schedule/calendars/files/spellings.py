@@ -10,6 +10,7 @@ from airflow_wallclock.schedule.calendars.files.entries import Entry, FileError,
 from airflow_wallclock.schedule.calendars.holiday_file import Options, Order
 from airflow_wallclock.schedule.days import WEEKDAY_NAMES, date_of, number_of, weekday_of
 from airflow_wallclock.schedule.parse.names import MONTHS, WEEKDAYS
+from airflow_wallclock.schedule.parse.text import LONGEST_TEXT
 
 _MONTH = rf"(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})(?![a-z])\.?"
 _WEEKDAY = rf"(?:{'|'.join(sorted(WEEKDAYS, key=len, reverse=True))}|[a-z]{{2}})\.?"  # German has "Mi"
@@ -100,14 +101,14 @@ def find_dates(text: str) -> Found | None:
 
 def dates_of_cell(cell: str) -> list[Span]:
     """Empty unless the cell holds dates and nothing else, but for a weekday or a remark in brackets."""
-    found = find_dates(cell)
+    found = find_dates(cell) if len(cell) <= LONGEST_TEXT else None
     is_all = found and found.is_clear and not found.before and _REMARK.fullmatch(found.after)
     return found.spans if found and is_all else []
 
 
 def is_meant_as_date(text: str) -> bool:
     """Tells "25 Dec" or "TBC" in a file's first row from a title, which may be passed over."""
-    return bool(_ATTEMPT.search(text))
+    return bool(_ATTEMPT.search(text[:LONGEST_TEXT]))
 
 
 def _written(match: re.Match[str], weekday_name: str) -> Written:

@@ -1,7 +1,7 @@
 """A table from CSV or a workbook: which row is its header, and which columns hold dates and names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from airflow_wallclock.schedule.calendars.files.entries import FileError, holds_any, undated_error
@@ -14,6 +14,8 @@ _NAME_HEADING = re.compile(
     r"name|holiday|occasion|event|subject|summary|title|nom|feiertag|feriado|festiv|名", re.IGNORECASE
 )
 _NO_NAME_HEADING = re.compile(r"week|semana|wochentag|type|country|region|state|曜日|星期", re.IGNORECASE)
+_LENGTH_HEADING = re.compile(r"(?:.* )?days|duration.*|天数", re.IGNORECASE)
+_SEVERAL = re.compile(r"[2-9]|[1-9]\d")
 # The first cell of a title row that has a date in it.
 _LABEL = re.compile(
     r":$|^(?:last )?(?:updated|as of|generated|exported|printed|issued|revised)", re.IGNORECASE
@@ -28,6 +30,10 @@ class Line(NamedTuple):
 
     def cell(self, index: int | None) -> str:
         return self.cells[index] if index is not None and index < len(self.cells) else ""
+
+    @property
+    def width(self) -> int:
+        return sum(map(bool, self.cells))
 
     @property
     def text(self) -> str:
@@ -46,9 +52,9 @@ def has_dates(lines: Sequence[Line]) -> bool:
 def read_table(lines: Sequence[Line], options: Options) -> list[Row]:
     is_wanted, is_ignored = holds_any(options.only, if_none=True), holds_any(options.ignore, if_none=False)
     records = [_Record(line, _dates_by_column(line)) for line in lines]
-    start = next((index for index, record in enumerate(records) if _is_holiday(record)), None)
+    start = _first_holiday(records, is_ignored)
     if start is None:
-        _refuse_attempts([cell for line in lines for cell in _cells(line)])
+        _refuse_attempts(lines, column=None)
         return []
     above = [line for line in lines[:start] if not _LABEL.search(line.cells[0])]
     header = _header([line for line in above if _names_dates(line) or not is_ignored(line.text)])
@@ -69,6 +75,8 @@ def read_table(lines: Sequence[Line], options: Options) -> list[Row]:
     ]
     if header and not _names_dates(header) and not is_ignored(header.text):
         _refuse_lost_first_row([line for line in above if not is_ignored(line.text)], header, columns[0])
+    if header and not options.columns and end is None:
+        _refuse_lengths(body, header)
     names = _name_column(body, header, options.name_column)
     return [_row(record, columns, end, names) for record in body]
 
@@ -81,14 +89,41 @@ def _is_holiday(record: _Record) -> bool:
     return bool(record.dates) and not _LABEL.search(record.line.cells[0])
 
 
-def _cells(line: Line) -> list[tuple[str, str]]:
-    return [(line.place, cell) for cell in line.cells]
+def _first_holiday(records: list[_Record], is_ignored: Callable[[str], bool]) -> int | None:
+    """A date above the row that says "Date" belongs to the title, unless it stands as the holidays do."""
+    dated = [index for index, record in enumerate(records) if _is_holiday(record)]
+    header = next((i for i, (line, dates) in enumerate(records) if not dates and _names_dates(line)), -1)
+    first = next((index for index in dated if index > header), None)
+    if first is None:
+        return dated[0] if dated else None
+    model = records[first]
+    for line, dates in (records[index] for index in dated if index < header):
+        is_title = dates.keys().isdisjoint(model.dates) or line.width == 1 < model.line.width
+        if not is_title and not is_ignored(line.text):
+            raise FileError(
+                f"has a date in {line.place}, above the header in {records[header].line.place}. Move it below"
+                " if it is a holiday, or leave it out with HolidayFile(path, ignore=...) and a word of it."
+            )
+    return first
 
 
-def _refuse_attempts(cells: list[tuple[str, str]]) -> None:
-    for place, cell in cells:
-        if is_meant_as_date(cell):
-            raise undated_error(place, cell)
+def _refuse_lengths(body: list[_Record], header: Line) -> None:
+    """Of "Spring Festival, 2027-02-06, 3", one day would be read. Nor is it said whether weekends count."""
+    for index in (index for index, cell in enumerate(header.cells) if _LENGTH_HEADING.fullmatch(cell)):
+        for line, dates in body:
+            is_one_date = all(span.first is span.last for spans in dates.values() for span in spans)
+            if is_one_date and _SEVERAL.match(line.cell(index)):
+                raise FileError(
+                    f"gives {line.place} a length, under {header.cells[index]!r}, which is not read. Write"
+                    " the entry as a range, or take the dates alone with HolidayFile(path, column=...)."
+                )
+
+
+def _refuse_attempts(lines: Sequence[Line], column: int | None) -> None:
+    for line in lines:
+        for cell in line.cells if column is None else [line.cell(column)]:
+            if is_meant_as_date(cell):
+                raise undated_error(line.place, cell)
 
 
 def _names_dates(line: Line) -> bool:
@@ -99,17 +134,16 @@ def _header(above: list[Line]) -> Line | None:
     """Of the rows above the first date: the first that says "Date", or else the first of the widest."""
     if not above:
         return None
-    widths = [sum(map(bool, line.cells)) for line in above]
-    named = [line for line, width in zip(above, widths, strict=True) if _names_dates(line) and width > 1]
-    if named or max(widths) > 1:
-        return named[0] if named else above[widths.index(max(widths))]
+    widest = max(above, key=lambda line: line.width)
+    if widest.width > 1:
+        return next((line for line in above if _names_dates(line) and line.width > 1), widest)
     return next(filter(_names_dates, above), above[-1])
 
 
 def _refuse_lost_first_row(above: list[Line], header: Line, column: int) -> None:
     """Without a header, a first row such as "25 Dec,Christmas" would pass for one."""
-    _refuse_attempts([(line.place, line.cell(column)) for line in above])
-    if not header.cell(column) and sum(map(bool, header.cells[1:])):
+    _refuse_attempts(above, column)
+    if not header.cell(column) and any(header.cells[1:]):
         raise undated_error(header.place, "")
 
 
