@@ -15,6 +15,7 @@ _NAME_HEADING = re.compile(
 )
 _NO_NAME_HEADING = re.compile(r"week|semana|wochentag|type|country|region|state|曜日|星期", re.IGNORECASE)
 _LENGTH_HEADING = re.compile(r"(?:.* )?days|duration.*|天数", re.IGNORECASE)
+_MOST_TITLE_ROWS = 4  # more are rather a first table with its columns in another order
 _SEVERAL = re.compile(r"[2-9]|[1-9]\d")
 # The first cell of a title row that has a date in it.
 _LABEL = re.compile(
@@ -98,7 +99,8 @@ def _first_holiday(records: list[_Record], is_ignored: Callable[[str], bool]) ->
         return dated[0] if dated else None
     model = records[first]
     for line, dates in (records[index] for index in dated if index < header):
-        is_title = dates.keys().isdisjoint(model.dates) or line.width == 1 < model.line.width
+        stands_apart = dates.keys().isdisjoint(model.dates) or line.width == 1 < model.line.width
+        is_title = stands_apart and header <= _MOST_TITLE_ROWS
         if not is_title and not is_ignored(line.text):
             raise FileError(
                 f"has a date in {line.place}, above the header in {records[header].line.place}. Move it below"
