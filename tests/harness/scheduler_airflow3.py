@@ -43,11 +43,16 @@ def parse(path):
     request = processor.DagFileParseRequest(
         file=str(path), bundle_path=Path(settings.DAGS_FOLDER), bundle_name=BUNDLE
     )
-    result = processor._parse_file(request, structlog.get_logger())
-    store = getattr(manager.DagFileProcessorManager, "persist_parsing_result", manager.process_parse_results)
+    store(path, processor._parse_file(request, structlog.get_logger()))
+
+
+def store(path, result):
+    persist = getattr(
+        manager.DagFileProcessorManager, "persist_parsing_result", manager.process_parse_results
+    )
     with create_session() as session:
         _call(
-            store,
+            persist,
             self=None,
             parsing_result=result,
             bundle_name=BUNDLE,

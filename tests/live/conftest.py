@@ -53,7 +53,9 @@ def _deploying(stack):
 
 @pytest.fixture(scope="session")
 def local_stack(tmp_path_factory):
-    with LocalStack(tmp_path_factory.mktemp("airflow"), ui=True) as stack:
+    with LocalStack(
+        tmp_path_factory.mktemp("airflow"), ui=True, config={"wallclock.pin": "pinned_*"}
+    ) as stack:
         yield stack
 
 

@@ -4,15 +4,19 @@ import inspect
 import os
 import subprocess
 import sys
+import time
 import warnings
+import zoneinfo
 
 import pytest
 
 from airflow_wallclock import ScheduleError, WallClockTimetable, pin
 from airflow_wallclock.compat.operators import DAG
+from airflow_wallclock.dags import cron_changes
 from airflow_wallclock.dags.equal import equal_to
 from airflow_wallclock.policy import dag_policy
 from airflow_wallclock.policy.pin import TimetableArguments
+from airflow_wallclock.schedule.clock import Clock
 from airflow_wallclock.timetable import wallclock_of
 from tests.harness.scheduler_dags import moment, wallclock
 from tests.harness.stock_dags import stock_dag
@@ -327,3 +331,15 @@ def test_a_setting_that_the_parser_of_airflow_cfg_refuses_stops_no_dag(load):
 
     assert message.startswith("The setting [wallclock] pin ")
     assert "%" in message
+
+
+def test_every_zone_changes_its_clock_in_the_hours_that_are_looked_at():
+    now = int(time.time())
+    hours = {
+        wall // 3600 % 24
+        for name in zoneinfo.available_timezones()
+        for change in Clock(zoneinfo.ZoneInfo(name)).changes(now, now + 366 * 86_400)
+        for wall in (change.at + min(change[1:]), change.at + max(change[1:]) - 1)
+    }
+
+    assert {1, 2} <= hours <= cron_changes._NIGHT

@@ -13,6 +13,7 @@ from airflow_wallclock.schedule.days import DAY
 from airflow_wallclock.schedule.parse.cron import Cron
 
 _YEAR = 366 * DAY
+_NIGHT = {21, 22, 23, 0, 1, 2, 3, 4}  # every zone changes its clock in these hours
 
 
 class NoSuchRule(Exception):
@@ -21,6 +22,9 @@ class NoSuchRule(Exception):
 
 def rules_at_changes(crons: Sequence[Cron], zone: tzinfo) -> dict[str, str]:
     """Only those that the next year's changes need, and that are not the lines' defaults."""
+    # Finding a zone's changes takes as long as all the rest of pinning.
+    if all(len(cron.hours) == 24 or _NIGHT.isdisjoint(cron.hours) for cron in crons):
+        return {}
     now = int(time())
     changes = clock_for(zone).changes(now, now + _YEAR)
     rules: dict[str, str] = {}

@@ -38,7 +38,7 @@ def bind(dag: Any, timetable: WallClockTimetable) -> None:
         _warn(dag, "max_delay has no effect, since with catchup=True every declared time runs.")
     if notice := timetable.schedule.calendar.ending_notice(date.today()):
         _warn(dag, notice)
-    if (names := utc_dates_used(dag)) and (example := _date_that_differs(slots)):
+    if timetable.dates != "utc" and (names := utc_dates_used(dag)) and (example := _date_that_differs(slots)):
         name = min(names)
         _warn(dag, f"{{{{ {name} }}}} is a UTC date: {example}. Write {{{{ local_{name}() }}}}.")
 
