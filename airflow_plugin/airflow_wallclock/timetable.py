@@ -169,7 +169,9 @@ class WallClockTimetable(Timetable):
         return info
 
     def infer_manual_data_interval(self, *, run_after: DateTime) -> DataInterval:
-        return DataInterval(*map(utc, self.schedule.slots.manual_window(run_after.timestamp())))
+        from airflow_wallclock.scheduler.manual_runs import inferred_interval
+
+        return inferred_interval(self.schedule.slots, run_after, follows_chosen_dates=self.dates != "utc")
 
     def generate_run_id(self, *, run_type: Any, data_interval: DataInterval | None, **extra: Any) -> str:
         if run_type != "scheduled" or data_interval is None:

@@ -129,7 +129,7 @@ class Scheduler:
             self.set_clock(self.now + timedelta(milliseconds=1))
         self._deployed_at[name] = self.now
         (self.folder / name).write_text(source)
-        self._loaded.clear()
+        self.forget_loaded_dags()
         known = self.dag_ids()
         self.parse(name)
         if not paused:
@@ -142,7 +142,7 @@ class Scheduler:
                 release.parse(path)
 
     def forget_loaded_dags(self):
-        """So that `dag` loads them again, after a setting has changed."""
+        """So that `dag` loads them again, after a setting has changed or a task was rendered."""
         self._loaded.clear()
 
     def dag(self, dag_id="dag"):

@@ -103,6 +103,7 @@ def template_context(task_instance, task, session):
     """Build the context as a worker does, from the JSON that the API server would send it."""
     if not task_instance.dag_run.start_date:  # still queued here, which a worker's run never is
         set_committed_value(task_instance.dag_run, "start_date", datetime.now(timezone.utc))
+    list(task_instance.dag_run.consumed_asset_events)  # only what is loaded is served
     served = ServedDagRun.model_validate(task_instance.dag_run, from_attributes=True)
     run = DagRun.model_validate_json(served.model_dump_json(include=set(DagRun.model_fields)))
     return RuntimeTaskInstance.model_construct(

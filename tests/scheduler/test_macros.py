@@ -1,5 +1,6 @@
 """The macros, rendered with the context and Jinja environment that Airflow gives a task."""
 
+import inspect
 import os
 import subprocess
 import sys
@@ -201,6 +202,32 @@ def test_a_dags_own_macro_and_filter_win(scheduler):
     ]
 
 
+@pytest.mark.parametrize("undefined", ["StrictUndefined", "Undefined"])
+def test_a_stock_dags_own_variables_may_have_the_macros_names(scheduler, undefined):
+    from airflow_wallclock.macros import MACROS
+
+    scheduler.deploy(dag_file("None", header="import jinja2", template_undefined=f"jinja2.{undefined}"))
+    templates = [
+        "{{ NAME | default('remote') }}",
+        "{{ NAME if NAME is defined else 'remote' }}",
+        "{% if NAME is undefined %}remote{% endif %}",
+        "{% set it = NAME %}{{ it | d('remote') }}",
+    ]
+    if undefined == "Undefined":
+        templates += ["{% if not NAME %}remote{% endif %}", "{{ NAME or 'remote' }}", "remote{{ cst }}"]
+    run = scheduler.trigger()
+
+    rendered = scheduler.render(run, [text.replace("NAME", name) for text in templates for name in MACROS])
+    assert set(rendered) == {"remote"}
+    assert scheduler.render(run, "{% if local_ds is defined %}{{ local_ds() }}{% endif %}") == "2026-03-02"
+
+
+def test_a_macro_shows_the_arguments_that_its_caller_gives():
+    from airflow_wallclock.macros import local_dt
+
+    assert list(inspect.signature(local_dt).parameters) == ["value", "fmt", "tz"]
+
+
 def test_macros_work_in_native_templates(scheduler):
     run = run_for_first_of_june(scheduler, render_template_as_native_obj=True)
 
@@ -248,7 +275,7 @@ def test_business_days_follow_the_timetables_calendar_unless_one_is_given(schedu
 
 def assert_refused(scheduler, run, message, *templates):
     for template in templates:
-        with pytest.raises((TypeError, ValueError), match=message):
+        with pytest.raises((TypeError, ValueError, jinja2.UndefinedError), match=message):
             scheduler.render(run, template)
 
 
@@ -322,6 +349,11 @@ def test_airflows_own_formats_are_read_or_refused_with_the_cause(scheduler):
     rendered = scheduler.render(run, [f"{{{{ {value} | local_dt }}}}" for value in values])
     assert rendered == ["2020-06-01 00:00:00"] * len(values)
     assert_refused(scheduler, run, "has no zone: it is UTC if", "{{ ts_nodash | local_dt }}")
+
+
+def test_a_ds_in_utc_is_not_passed_off_as_local(scheduler):
+    run = run_for_first_of_june(scheduler, STOCK_MIDNIGHT)
+
     assert_refused(scheduler, run, "Airflow's ds, a UTC date", "{{ ds | local_ds }}", "{{ cst(ds_nodash) }}")
     as_asked = "{{ local_ds(ds, 'UTC') }} {{ local_ds('2020-05-31') }} {{ add_business_days(ds, 1) }}"
     assert scheduler.render(run, as_asked) == "2020-05-31 2020-05-31 2020-06-01"

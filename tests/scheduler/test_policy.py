@@ -24,28 +24,6 @@ def warnings_about(scheduler, schedule, command="true", **dag):
 
 
 @pytest.mark.filterwarnings("ignore:DAG 'dag'")
-@pytest.mark.parametrize(
-    ("schedule", "command", "warns"),
-    [
-        (wallclock("06:00", timezone="Asia/Shanghai"), "load {{ ds }}", True),
-        (wallclock("12:00", covers="previous day"), "load {{ macros.ds_add(ds, 1) }}", True),
-        (wallclock("00:30", timezone="Europe/London"), "load {{ ds_nodash }}", True),  # in summer only
-        (wallclock("00:30"), "load {{ logical_date | ds }}", True),
-        (wallclock("00:30"), "load {{ data_interval_start.strftime('%Y%m%d') }}", True),
-        (
-            wallclock("00:30"),
-            "load {{ local() | ds }} {{ logical_date.strftime('%d %H') }}",
-            False,
-        ),
-        (wallclock("12:00"), "load {{ ds }}", False),
-        (wallclock("06:00", timezone="Asia/Shanghai"), "load --ds {{ local_ds() }} {{ params.ds }}", False),
-    ],
-)
-def test_it_warns_where_ds_is_not_the_local_date(scheduler, schedule, command, warns):
-    assert ("is a UTC date" in warnings_about(scheduler, schedule, command)) == warns
-
-
-@pytest.mark.filterwarnings("ignore:DAG 'dag'")
 @pytest.mark.parametrize(("days_left", "warns"), [(62, False), (59, True), (-10, True)])
 def test_it_warns_as_the_holiday_data_ends(scheduler, days_left, warns):
     from airflow_wallclock import Calendar

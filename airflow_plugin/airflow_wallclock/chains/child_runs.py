@@ -28,7 +28,7 @@ class ChildRun(ABC):
         self._context = context
         self.dag_id = dag_id
         self.run_id = run_id
-        self.logical_date: datetime | None = context.get("logical_date")
+        self.logical_date: datetime | None = context["dag_run"].logical_date
 
     def has_tasks(self) -> bool:
         return bool(task_states(self._context, self.dag_id, self.run_id))

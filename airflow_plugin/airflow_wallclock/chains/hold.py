@@ -8,6 +8,7 @@ from airflow_wallclock.compat.operators import (
     AirflowRescheduleException,
     BaseSensorOperator,
 )
+from airflow_wallclock.compat.shapes import Context
 from airflow_wallclock.macros.run_dates import RunDates
 from airflow_wallclock.schedule import Schedule
 from airflow_wallclock.schedule.clock import Clock, clock_for
@@ -15,13 +16,15 @@ from airflow_wallclock.schedule.days import DAY
 from airflow_wallclock.schedule.parse.dates import read_time, time_text
 
 
-def not_before(at: str | time, **arguments: Any) -> Any:
+def not_before(at: str | time, *, task_id: str | None = None, **task_arguments: Any) -> "NotBefore":
     """A task that holds what follows it until this time on the run's day, in the timetable's zone.
 
-    A time earlier than the run's own means the next day. `arguments` go to the task.
+    :param at: a time of day, such as "08:00". One that is earlier than the run's own means the next day.
+    :param task_id: by default, such as "not_before_08_00".
+    :param task_arguments: for the task, as for any of Airflow's sensors.
     """
     text = time_text(read_time(at, "not_before"))
-    return NotBefore(at=text, **{"task_id": f"not_before_{text.replace(':', '_')}", **arguments})
+    return NotBefore(at=text, task_id=task_id or f"not_before_{text.replace(':', '_')}", **task_arguments)
 
 
 class NotBefore(BaseSensorOperator):  # type: ignore[misc]
@@ -31,8 +34,8 @@ class NotBefore(BaseSensorOperator):  # type: ignore[misc]
         super().__init__(**{**arguments, "mode": "reschedule"})
         self.at = at
 
-    def execute(self, context: Any) -> None:
-        dates = RunDates(context)
+    def execute(self, context: Context) -> None:
+        dates = RunDates.of(context)
         if dates.is_manual:
             self.log.info("A manual run does not wait for %s.", self.at)
             return

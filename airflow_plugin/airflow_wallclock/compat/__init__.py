@@ -17,8 +17,11 @@ STORES_DEFAULT_CATCHUP = _AIRFLOW >= (3,)
 HAS_NEIGHBOURING_DATES = _AIRFLOW < (3,)  # `prev_ds` and its kin
 HAS_SCHEDULE_INTERVAL = _AIRFLOW < (3,)  # on a DAG, beside its timetable
 SENSOR_TAKES_NO_DATES_FOR_ALL = _AIRFLOW >= (3,)  # given an empty list, `ExternalTaskSensor` counts every run
+HAS_SLAS = _AIRFLOW < (3,)
 SUPERVISOR_HAS_SEND = _AIRFLOW >= (3, 0, 3)
 
+HAS_DEADLINES = _AIRFLOW >= (3, 1)
+STORED_DAG_CREATES_RUNS = _AIRFLOW >= (3, 1)
 PLUGINS_GET_LOGIN_COOKIE = _AIRFLOW >= (3, 1, 1)
 
 STOCK_IDS_NAME_LOGICAL_DATE = _AIRFLOW < (3, 2)
@@ -26,3 +29,5 @@ NEXT_RUN_FOLLOWS_A_RUN = _AIRFLOW >= (3, 2)  # `calculate_dagrun_date_fields` ta
 TASKS_CAN_ASK_FOR_DAGS = _AIRFLOW >= (3, 2)
 SDK_IS_SPLIT_FROM_CORE = _AIRFLOW >= (3, 2)  # it has its own timetables, and modules moved
 PROVIDERS_ADD_COMMANDS = _AIRFLOW >= (3, 2)
+
+TRIGGERER_RENDERS = _AIRFLOW >= (3, 3)  # the fields of a `start_from_trigger` task

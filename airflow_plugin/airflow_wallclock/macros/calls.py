@@ -28,6 +28,8 @@ class Macro(Generic[Parameters, Result]):
         self._function: Callable[..., Result] = function
         self.__name__ = self.__qualname__ = function.__name__
         self.__doc__, self.__module__ = function.__doc__, function.__module__
+        signature = inspect.signature(function)
+        self.__signature__ = signature.replace(parameters=list(signature.parameters.values())[1:])
         pass_context(self)
 
     def __call__(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
@@ -41,19 +43,18 @@ class Macro(Generic[Parameters, Result]):
                 args = (_given_in_template(args[0]), *args[1:])
             elif "value" in kwargs:
                 kwargs["value"] = _given_in_template(kwargs["value"])
-        # A file that a template imports is given no context.
-        return self._call(context.parent if "dag" in context.parent else _task_context(), args, kwargs)
+        return self._call(_template_context(context), args, kwargs)
 
     def _call(self, context: Mapping[str, Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Result:
         try:
-            return self._function(_run_dates()(context), *args, **kwargs)
+            return self._function(_run_dates().of(context), *args, **kwargs)
         except TypeError:
             self._require_arguments_to_fit(args, kwargs)
             raise
 
     def _require_arguments_to_fit(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         """Python's own message counts the run, which the caller does not pass."""
-        _, *parameters = inspect.signature(self._function).parameters.values()
+        parameters = self.__signature__.parameters.values()
         signature = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
         try:
             signature.bind(*args, **kwargs)
@@ -105,6 +106,13 @@ def _run_dates() -> type[RunDates]:
     from airflow_wallclock.macros.run_dates import RunDates
 
     return RunDates
+
+
+def _template_context(context: Context) -> Mapping[str, Any]:
+    if "dag" in context.parent:
+        return context.parent
+    # A file that a template imports is given no context, and a unit test may give only some dates.
+    return _task_context() or {**context.parent, "dag": getattr(context.environment, "wallclock_dag", None)}
 
 
 def _task_context() -> Mapping[str, Any]:

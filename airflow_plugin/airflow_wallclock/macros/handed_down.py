@@ -14,6 +14,7 @@ class HandedDown(NamedTuple):
     scheduled_at: datetime
     start: datetime
     end: datetime
+    has_local_context: bool
 
     def as_conf(self) -> dict[str, Any]:
         times = {name: getattr(self, name).isoformat() for name in _TIMES}
@@ -30,7 +31,10 @@ def handed_down(run: Any) -> HandedDown | None:
     try:
         given = run.conf[CONF_KEY]
         times = {name: datetime.fromisoformat(given[name]) for name in _TIMES}
-        return HandedDown(given["zone"], given["schedule"], given["is_manual"], **times)
+        is_local = bool(given.get("has_local_context"))  # 0.1.0 wrote none
+        return HandedDown(
+            given["zone"], given["schedule"], given["is_manual"], has_local_context=is_local, **times
+        )
     except (LookupError, TypeError, ValueError):  # someone else's run, which only has a similar id
         return None
 

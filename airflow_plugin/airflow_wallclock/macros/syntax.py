@@ -4,11 +4,12 @@ Two things show only in a template's text: whether a None was written there or c
 whether a macro has its parentheses.
 """
 
+import sys
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, nodes, pass_context
+from jinja2 import Environment, StrictUndefined, nodes, pass_context
 from jinja2.ext import Extension
 from jinja2.runtime import Context
 from jinja2.visitor import NodeTransformer
@@ -23,9 +24,18 @@ class WallClockMacros(Extension):
         # Airflow adds the DAG's own macros and filters after this, so they win.
         environment.globals.update(MACROS)
         environment.filters.update(MACROS)
-        environment.extend(marks_written_none=True)
+        environment.extend(marks_written_none=True, wallclock_dag=_dag_in_hand())
         generator: Any = environment.code_generator_class  # native templates have their own
         environment.code_generator_class = _rewriting(generator)
+
+
+def _dag_in_hand() -> object:
+    """The DAG whose `get_template_env` is building this environment, of which Jinja knows nothing."""
+    frame = sys._getframe().f_back
+    while frame and frame.f_code.co_name != "get_template_env":
+        frame = frame.f_back
+    owner = frame.f_locals.get("self") if frame else None
+    return owner if hasattr(owner, "timetable") else None
 
 
 @cache
@@ -49,19 +59,28 @@ class _Replacer(NodeTransformer):
 
 
 def _for_bare_macros(template: nodes.Template) -> dict[int, nodes.Expr]:
-    """{{ local_ds }} renders as {{ ds }} does. Anywhere else, a macro needs its parentheses."""
-    used = {id(call.node) for call in template.find_all(nodes.Call)}
-    used |= {id(test.node) for test in template.find_all(nodes.Test)}  # as in `local_ds is defined`
+    """{{ local_ds }} renders as {{ ds }} does. Anywhere else, a name without parentheses is undefined.
+
+    So {{ local | default("remote") }}, written for a variable of that name, works as it does without us.
+    """
+    called = [call.node for call in template.find_all(nodes.Call) if _names_a_macro(call.node)]
+    tested = [test.node for test in template.find_all(nodes.Test)]
+    # As in {% if local_ds is defined %}{{ local_ds() }}{% endif %}.
+    sure = {id(node) for node in (*called, *tested) if node in called or isinstance(node, nodes.Getattr)}
     printed = {
         id(outcome)
         for output in template.find_all(nodes.Output)
         for expression in output.nodes
         for outcome in _outcomes(expression)
     }
+    # An undefined value in a list is printed as "Undefined", with no error.
+    containers = template.find_all((nodes.List, nodes.Tuple, nodes.Pair))
+    listed = {id(item) for container in containers for item in container.iter_child_nodes()}
+    ways = dict.fromkeys(listed, refuse_if_macro) | dict.fromkeys(printed, call_if_macro)
     return {
-        id(node): _through(call_if_macro if id(node) in printed else refuse_if_macro, node)
+        id(node): _through(ways.get(id(node), undefined_if_macro), node)
         for node in template.find_all((nodes.Name, nodes.Getattr))
-        if _names_a_macro(node) and id(node) not in used
+        if _names_a_macro(node) and id(node) not in sure
     }
 
 
@@ -113,7 +132,20 @@ def _through(function: Callable[..., Any], node: nodes.Expr) -> nodes.Expr:
 
 @pass_context
 def call_if_macro(context: Context, value: Any) -> Any:
-    return value(context) if type(value) is Macro else value
+    if type(value) is not Macro:
+        return value
+    # Where an undefined name prints nothing, {{ cst }} may be someone's optional variable.
+    is_lenient = not issubclass(context.environment.undefined, StrictUndefined)
+    if is_lenient and not value.__name__.startswith("local_"):
+        return undefined_if_macro(context, value)
+    return value(context)
+
+
+@pass_context
+def undefined_if_macro(context: Context, value: Any) -> Any:
+    if type(value) is not Macro:
+        return value
+    return context.environment.undefined(str(value.not_called()), name=value.__name__)
 
 
 def refuse_if_macro(value: Any) -> Any:

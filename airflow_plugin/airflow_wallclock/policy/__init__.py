@@ -11,7 +11,6 @@ from airflow_wallclock.policy.pin_setting import pin_if_named
 _OUR_EXTENSION = "airflow_wallclock.macros.syntax.WallClockMacros"
 _AIRFLOWS_EXTENSIONS = ["jinja2.ext.do"]  # which a DAG's own list replaces
 _OUR_GUARD = "airflow_wallclock.deploys.guard"
-_OUR_TIMETABLE = "airflow_wallclock.timetable"
 
 
 # Last, since a cluster policy may call `pin`, or change the dates that are fitted here.
@@ -21,11 +20,14 @@ def dag_policy(dag: Any) -> None:
 
 
 def register(dag: Any) -> None:
-    """Give a DAG the macros, and fit its dates to its windows. Doing so twice changes nothing.
+    """Give a DAG the macros, and on our timetable its local dates. Doing so twice changes nothing.
 
     Airflow calls this for every DAG that it loads. Call it yourself, after adding the tasks, only before
     a bare `dag.test()` or in a unit test.
     """
+    from airflow_wallclock.policy.install import install
+    from airflow_wallclock.timetable import wallclock_of
+
     if not hasattr(dag, "task_dict"):
         raise TypeError(f"register needs a DAG, not {dag!r}. For a @dag function, write register(my_dag()).")
     pin_if_named(dag)
@@ -34,8 +36,8 @@ def register(dag: Any) -> None:
         dag.jinja_environment_kwargs = {**options, "extensions": [*extensions, _OUR_EXTENSION]}
     if guard := sys.modules.get(_OUR_GUARD):
         guard.cover_later_tasks(dag)
-    # Where nothing has imported the timetable, no DAG uses it.
-    if (module := sys.modules.get(_OUR_TIMETABLE)) and (timetable := module.wallclock_of(dag.timetable)):
+    install()
+    if timetable := wallclock_of(dag.timetable):
         from airflow_wallclock.policy.bind import bind
 
         bind(dag, timetable)

@@ -7,21 +7,25 @@ from datetime import date, datetime
 from functools import cache
 from typing import Any
 
-from airflow_wallclock.dags.templates import utc_dates_used
 from airflow_wallclock.dags.timetables import bounds_of
 from airflow_wallclock.errors import WallClockWarning
+from airflow_wallclock.policy.install import install
+from airflow_wallclock.policy.latest_only import go_by_declared_times
 from airflow_wallclock.policy.previous_dates import answer_previous_schedule
-from airflow_wallclock.schedule.days import DAY
-from airflow_wallclock.schedule.engine.slots import Slots
+from airflow_wallclock.policy.slas import count_slas_from_declared_times
+from airflow_wallclock.schedule import ScheduleError
 from airflow_wallclock.scheduler.moments import utc
 from airflow_wallclock.timetable import WallClockTimetable
-
-_RUNS_SAMPLED = 48
 
 
 def bind(dag: Any, timetable: WallClockTimetable) -> None:
     if timetable.dag_id == dag.dag_id:
         return
+    if timetable.dates != "utc" and not install():
+        raise ScheduleError(
+            f"DAG {dag.dag_id!r} needs local dates, which this airflow-wallclock cannot give on this Airflow."
+            ' Upgrade airflow-wallclock, or write dates="utc" and use macros such as local_ds().'
+        )
     slots = timetable.schedule.slots
     end_date = None
     if slots.covers and timetable.bounds != "logical dates":
@@ -34,13 +38,12 @@ def bind(dag: Any, timetable: WallClockTimetable) -> None:
     bound = timetable.for_dag(dag.dag_id, catchup=ignores_max_delay, end_date=end_date)
     _replace_timetable(dag, timetable, bound)
     answer_previous_schedule(dag, timetable.schedule)
+    count_slas_from_declared_times(dag, bound)
+    go_by_declared_times()
     if ignores_max_delay:
         _warn(dag, "max_delay has no effect, since with catchup=True every declared time runs.")
     if notice := timetable.schedule.calendar.ending_notice(date.today()):
         _warn(dag, notice)
-    if timetable.dates != "utc" and (names := utc_dates_used(dag)) and (example := _date_that_differs(slots)):
-        name = min(names)
-        _warn(dag, f"{{{{ {name} }}}} is a UTC date: {example}. Write {{{{ local_{name}() }}}}.")
 
 
 def _move_dates(dag: Any, name: str, to_logical_date: Callable[[float], float]) -> None:
@@ -61,17 +64,6 @@ def _replace_timetable(dag: Any, old: WallClockTimetable, new: WallClockTimetabl
     else:
         dag.timetable = copy(dag.timetable)
         dag.timetable.timetable = new
-
-
-def _date_that_differs(slots: Slots) -> str | None:
-    now = datetime.now().timestamp()
-    # Through a day in each season, since a zone's offset changes.
-    for season in range(4):
-        for step in range(_RUNS_SAMPLED):
-            slot = slots.after(now + season * 91 * DAY + step * DAY / _RUNS_SAMPLED)
-            if slot and slots.clock.wall(slot.start) // DAY != slot.start // DAY:
-                return f"it gives {utc(slot.start).date()} for {slots.clock.local(slot.start).date()}"
-    return None
 
 
 def _warn(dag: Any, message: str) -> None:

@@ -17,6 +17,16 @@ def utc(instant: float) -> DateTime:
     return _add(_EPOCH, _SECOND * instant)  # type: ignore[no-any-return]
 
 
+def at_offset(instant: float, offset: int) -> DateTime:
+    """At a fixed offset from UTC, in seconds."""
+    return _add(_midnight_of_1970(offset), _SECOND * (instant + offset))  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=256)
+def _midnight_of_1970(offset: int) -> DateTime:
+    return DateTime(1970, 1, 1, tzinfo=pendulum.tz.fixed_timezone(offset)) if offset else _EPOCH
+
+
 def seconds(moment: datetime) -> float:
     return _subtract(moment, _EPOCH).total_seconds()  # type: ignore[no-any-return]
 

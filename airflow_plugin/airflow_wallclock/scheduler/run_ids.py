@@ -1,6 +1,7 @@
 """Ids of scheduled runs. They sit in users' databases, so every later release must read them."""
 
 from datetime import datetime
+from typing import Any
 
 from airflow_wallclock.compat import STOCK_IDS_NAME_LOGICAL_DATE
 
@@ -37,3 +38,11 @@ def declared_time_of(run_id: str, start: datetime | None, end: datetime | None) 
     if STOCK_IDS_NAME_LOGICAL_DATE and declared == start and run_id.endswith("+00:00"):
         return end
     return declared
+
+
+def is_stock_run(run: Any, schedule: Any) -> bool:
+    """Whether a stock timetable scheduled it."""
+    if run.run_type != "scheduled" or not run.run_id.endswith("+00:00"):
+        return False
+    start, end = run.data_interval_start, run.data_interval_end
+    return bool(start != end or schedule.slots.clock.offset(end.timestamp()))
