@@ -129,6 +129,7 @@ class LocalStack(Stack):
             common["database.sql_alchemy_connect_args"] = "sqlite_savepoints.CONNECT_ARGS"
         if self.airflow_version < (3,):
             return common | {
+                "api.auth_backends": "airflow.api.auth.backend.basic_auth",
                 "core.min_serialized_dag_fetch_interval": 0,
                 "scheduler.dag_dir_list_interval": 1,
                 "scheduler.min_file_process_interval": 3,

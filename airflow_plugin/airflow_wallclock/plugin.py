@@ -4,8 +4,8 @@ from airflow.plugins_manager import AirflowPlugin
 
 from airflow_wallclock.macros import MACROS
 from airflow_wallclock.macros.handed_down import store_handed_down_windows
-from airflow_wallclock.policy.pin_setting import prepare_for_forks
 from airflow_wallclock.policy.install import install
+from airflow_wallclock.policy.pin_setting import prepare_for_forks
 from airflow_wallclock.timetable import WallClockTimetable
 from airflow_wallclock.web import registration
 

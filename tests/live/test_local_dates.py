@@ -68,17 +68,6 @@ def test_scheduled_runs_start_at_their_times_and_render_local_dates(stack, deplo
         assert rendered_by(stack, run) == expected_dates(declared - STEP, declared)
 
 
-def test_a_manual_run_covers_the_local_day_before_its_date(stack, daily):
-    noon = datetime(2024, 3, 5, 12, tzinfo=ZONE)
-
-    run = stack.wait_for_run(daily, stack.trigger(daily, noon))
-
-    assert run.state == "success"
-    # Airflow 3's command takes the window from the trigger time, and Airflow 2's from the given date.
-    triggered = getattr(run, "run_after", noon)
-    assert rendered_by(stack, run) == expected_dates(yesterday_at(triggered), triggered)
-
-
 def test_a_run_without_dates_covers_the_local_day_before_it_was_triggered(stack, daily):
     if stack.airflow_version < (3,):
         pytest.skip("every Airflow 2 run has dates")

@@ -4,10 +4,10 @@ from datetime import timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-import httpx
 import pytest
 
 from dev.stack import now
+from tests.harness.rest import rest_api
 from tests.harness.scheduler_dags import dag_file, moment, wallclock
 from tests.harness.side_by_side import side_by_side
 from tests.harness.ticking import (
@@ -105,10 +105,8 @@ def ask_to_pause(stack, dag_id, paused):
     """As the UI's switch does, or by command where no UI is served. Returns times just before and after."""
     before = now()
     if stack.url:
-        with httpx.Client(base_url=stack.url, timeout=120, trust_env=False) as api:
-            token = api.post("/auth/token", json=stack.login._asdict()).json()["access_token"]
-            bearer = {"Authorization": f"Bearer {token}"}
-            api.patch(f"/api/v2/dags/{dag_id}", json={"is_paused": paused}, headers=bearer).raise_for_status()
+        with rest_api(stack) as api:
+            api.patch(f"/dags/{dag_id}", json={"is_paused": paused}).raise_for_status()
     else:
         stack.airflow("dags", "pause" if paused else "unpause", dag_id)
     return before, now()

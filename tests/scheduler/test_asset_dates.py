@@ -50,7 +50,13 @@ def announce(scheduler, run, extra=None):
 
 @pytest.mark.parametrize(("zone", "offset"), [("Asia/Shanghai", "+08:00"), ("America/New_York", "-05:00")])
 def test_consumers_have_the_producers_window_and_zone(scheduler, zone, offset):
-    deploy(scheduler, zone, producer=daily(zone), consumer='[Asset("of_producer")]', second='[Asset("of_consumer")]')
+    deploy(
+        scheduler,
+        zone,
+        producer=daily(zone),
+        consumer='[Asset("of_producer")]',
+        second='[Asset("of_consumer")]',
+    )
     scheduler.run_until("2026-12-10 06:00")
     scheduler.set_clock("2026-12-12 05:00")
     announce(scheduler, scheduler.runs("producer")[0], {"rows": 7})
@@ -72,7 +78,10 @@ def test_several_producers_give_a_window_that_holds_them_all(scheduler):
         announce(scheduler, scheduler.runs(producer)[0])
 
     with scheduler.inside_task(scheduler.runs("consumer")[0]) as context:
-        assert tuple(map(scheduler.show, RunDates(context).window)) == ("2026-12-07 00:00", "2026-12-10 00:00")
+        assert tuple(map(scheduler.show, RunDates(context).window)) == (
+            "2026-12-07 00:00",
+            "2026-12-10 00:00",
+        )
 
 
 @pytest.mark.skipif(AIRFLOW < (3, 2), reason="partitions came with Airflow 3.2")

@@ -10,7 +10,7 @@ from airflow_wallclock.compat import HAS_SCHEMA_3
 from airflow_wallclock.compat.shapes import Context, DagRun
 from airflow_wallclock.dags.neighbours import stock_neighbour
 from airflow_wallclock.dags.stock_windows import StockWindows
-from airflow_wallclock.dags.timetables import time_part, zone_of
+from airflow_wallclock.dags.timetables import bounds_of, time_part, zone_of
 from airflow_wallclock.macros.handed_down import HandedDown, handed_down
 from airflow_wallclock.macros.process import STARTED_BY_TASK
 from airflow_wallclock.macros.produced import Produced, partition_window, produced
@@ -122,7 +122,8 @@ class RunDates:
         """The logical date of the scheduled run before or after this one's window."""
         start, end = self.interval
         if not self.schedule:
-            found = stock_neighbour(self._timetable, start, later=later)
+            first = bounds_of(self._dag).earliest
+            found = stock_neighbour(self._timetable, start, later=later, start_date=first)
         elif later:
             slots = self.schedule.slots
             slot = slots.after(end) if slots.ends_at_run else slots.first_starting_from(start // 1 + 1)
