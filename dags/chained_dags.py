@@ -20,7 +20,7 @@ LONG_AGO = pendulum.datetime(2000, 1, 1)
 
 for stage in ("extract", "transform", "publish"):
     with DAG(f"orders_{stage}", schedule=None, start_date=LONG_AGO, catchup=False):
-        BashOperator(task_id=stage, bash_command=f"echo {stage} {{{{ local_ds() }}}}")
+        BashOperator(task_id=stage, bash_command=f"echo {stage} {{{{ ds }}}}")
 
 with DAG(
     "chained_dags",

@@ -23,8 +23,8 @@ with DAG(
     catchup=False,
     doc_md=__doc__,
 ):
-    extract = BashOperator(task_id="extract", bash_command="echo extract {{ local_ds() }}")
-    transform = BashOperator(task_id="transform", bash_command="echo transform {{ local_ds() }}")
-    publish = BashOperator(task_id="publish", bash_command="echo publish {{ local_ds() }}")
+    extract = BashOperator(task_id="extract", bash_command="echo extract {{ ds }}")
+    transform = BashOperator(task_id="transform", bash_command="echo transform {{ ds }}")
+    publish = BashOperator(task_id="publish", bash_command="echo publish {{ ds }}")
 
     extract >> not_before("12:30") >> transform >> publish

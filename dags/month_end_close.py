@@ -26,7 +26,7 @@ with DAG(
 ):
     close = BashOperator(
         task_id="close",
-        bash_command="echo close --from {{ local_ds() }} --before {{ local_ds(data_interval_end) }}",
+        bash_command="echo close --from {{ ds }} --before {{ data_interval_end | ds }}",
     )
     report = BashOperator(
         task_id="report",

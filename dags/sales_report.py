@@ -22,4 +22,4 @@ with DAG(
     catchup=False,
     doc_md=__doc__,
 ):
-    BashOperator(task_id="load", bash_command="echo load --day {{ local_ds() }}")
+    BashOperator(task_id="load", bash_command="echo load --day {{ ds }}")

@@ -26,7 +26,7 @@ with DAG(
     start_date=pendulum.datetime(2020, 6, 1, tz="%(zone)s"),
     catchup=False,
 ):
-    show = "echo scheduled_at={{ local_dt(scheduled_at()) }}, local_ds={{ local_ds() }}, ds={{ ds }}"
+    show = "echo ds={{ ds }}, scheduled_at={{ local_dt(scheduled_at()) }}"
     chain(*[BashOperator(task_id=stage, bash_command=show) for stage in %(stages)r])
 """
 
@@ -75,7 +75,7 @@ def watch_the_run(stack, declared):
     count = len(stack.db.runs(DAG_ID))
     if state != "success" or count != 1 or lateness < 0:
         sys.exit(f"Expected one successful run from {clock(declared)} on; found {count}, the first {state}.")
-    say("One run, at its declared time. local_ds is yesterday in Shanghai; Airflow's own ds is a UTC date.")
+    say("One run, at its declared time. Airflow's own ds is yesterday in Shanghai, the day that it covers.")
 
 
 def wait_for_task(stack, run, task_id):

@@ -160,9 +160,7 @@ def test_a_manual_run_on_a_coming_logical_date_loses_no_window_and_stalls_nothin
     scheduler.trigger(logical_date=scheduler.instant(next_logical_date).add(days=slots_ahead))
     scheduler.run_until("2026-03-06 12:00")
 
-    # With covers, the manual run has an earlier window, so the scheduled one is still needed.
-    days = [day for day in (3, 4, 5, 6) if covers or day != 4 + slots_ahead]
-    assert scheduler.starts() == [f"2026-03-0{day} 06:00" for day in days]
+    assert scheduler.starts() == [f"2026-03-0{day} 06:00" for day in (3, 4, 5, 6)]
 
 
 @pytest.mark.parametrize("logical_date", ["2021-01-01 00:00", "2026-03-03 05:59:59", "2030-01-01 06:00"])

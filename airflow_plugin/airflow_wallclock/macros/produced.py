@@ -39,10 +39,11 @@ def stamp(start: datetime, end: datetime, zone_name: str) -> str:
 def produced(context: Context) -> Produced | None:
     """None if no asset triggered the run, or nothing tells of a producer."""
     run = context["dag_run"]
-    if run.run_type == "dataset_triggered" and run.data_interval_start and run.data_interval_end:
+    kind = getattr(run, "run_type", None)  # a unit test's stand-in may have none
+    if kind == "dataset_triggered" and run.data_interval_start and run.data_interval_end:
         window = Interval(run.data_interval_start.timestamp(), run.data_interval_end.timestamp())
         return Produced(window, _stored_producers_zone(run))
-    if not HAS_TASK_SDK or run.run_type != "asset_triggered":
+    if not HAS_TASK_SDK or kind != "asset_triggered":
         return None
     if not (sources := sorted(_sources(context), key=lambda source: source.window)):
         return None

@@ -9,7 +9,13 @@ from typing import Any, NamedTuple
 from airflow_wallclock.dags import timetables
 from airflow_wallclock.dags.declared import instant
 from airflow_wallclock.dags.timetables import PlannedRun
-from airflow_wallclock.reports.preview.schedules import Preview, Span, explain_runs, preview_runs
+from airflow_wallclock.reports.preview.schedules import (
+    Preview,
+    Span,
+    explain_runs,
+    preview_runs,
+    with_utc_dates,
+)
 from airflow_wallclock.reports.wording import clock_change, moment
 from airflow_wallclock.schedule import Run, Schedule
 from airflow_wallclock.schedule.clock import clock_for
@@ -44,6 +50,8 @@ def preview_dag(dag: Any, span: Span) -> Preview:
         preview = Preview(
             dag.dag_id, dag.dag_id, description, zone, runs, _stock_notes(timetable, bounds, zone)
         )
+    if not ours or ours.dates == "utc":
+        preview = with_utc_dates(preview)
 
     rest = timetables.plain_utc(preview.runs[-1].at) + timedelta(seconds=1) if preview.runs else span.start
     if bounds.latest and next(timetables.runs_from(timetable, rest, bounds), None) is None:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta, timezone, tzinfo
 from itertools import islice, takewhile
 from typing import NamedTuple, Protocol
@@ -119,20 +119,26 @@ def explain_runs(
             start, end = map(_utc, run.window)
             uncovered = (covered_until, start) if covered_until and covered_until < start else None
             covered_until = max(covered_until or end, end)
-        logical_date = run.window[0] if run.window else run.at
+        day = (run.window[0] if run.window else run.at).astimezone(zone).date()
         explained.append(
             PreviewRun(
                 at=at,
                 run_after=run.run_after.astimezone(zone),
                 window=_local(run.window, zone),
-                ds=_utc(logical_date).date(),
-                local_ds=logical_date.astimezone(zone).date(),
+                ds=day,
+                local_ds=day,
                 moved=run.moved,
                 absent_before=tuple(absent),
                 uncovered_before=_local(uncovered, zone),
             )
         )
     return explained
+
+
+def with_utc_dates(preview: Preview) -> Preview:
+    """For a DAG whose `ds` is Airflow's own: one on a stock timetable, or with dates="utc"."""
+    runs = [replace(run, ds=_utc(run.window[0] if run.window else run.at).date()) for run in preview.runs]
+    return replace(preview, runs=runs)
 
 
 def _utc(value: datetime) -> datetime:
