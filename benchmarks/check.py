@@ -1,5 +1,9 @@
-"""`check` beside Airflow's own parse of the same folder, each as a whole process."""
+"""`check` beside Airflow's own parse of the same folder, each as a whole process.
 
+`python -m benchmarks.check 10000` times that many files, once.
+"""
+
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -8,7 +12,7 @@ from benchmarks.commands import COMMAND, measure
 from benchmarks.timing import header, row
 
 SIZES = (100, 1_000)
-LIMIT = 1.5
+LIMIT = 1  # from 10,000 files on, with two cores or more
 ZONES = ("UTC", "Europe/Berlin", "America/New_York", "Asia/Shanghai", "Australia/Sydney")
 PARSE = """
 import sys
@@ -54,29 +58,27 @@ def write_dags(folder, count):
         (folder / f"job{number}.py").write_text(source)
 
 
-def main():
-    header("DAGs", "Airflow's parse", "`check`", f"Ratio (limit {LIMIT})", "Parse memory", "`check` memory")
-    checks = []
-    for count in SIZES:
+def main(sizes=SIZES, rounds=3):
+    header("DAGs", "Airflow's parse", "`check`", f"Ratio (goal {LIMIT})", "Parse memory", "`check` memory")
+    for count in sizes:
         with tempfile.TemporaryDirectory() as home:
             folder = Path(home, "dags")
             folder.mkdir()
             write_dags(folder, count)
-            rounds = [  # in turn, so that a busy machine slows both
+            pairs = [  # in turn, so that a busy machine slows both
                 (
                     measure([sys.executable, "-c", PARSE, folder, count], home),
                     measure([*COMMAND, "check", folder], home, status=1),
                 )
-                for _ in range(4)
+                for _ in range(rounds)
             ]
-        parse, check = map(min, zip(*rounds, strict=True))
-        checks.append(check)
+        parse, check = map(min, zip(*pairs, strict=True))
         times = (f"{cost.seconds:.2f} s" for cost in (parse, check))
         memories = (f"{cost.megabytes:.0f} MB" for cost in (parse, check))
         row(f"{count:,}", *times, f"{check.seconds / parse.seconds:.2f}", *memories)
-    time, memory = (large / small for small, large in zip(*checks, strict=True))
-    print(f"\nTen times the DAGs: {time:.1f} times the time, {memory:.1f} times the memory")
+    print(f"\n`check` had {os.cpu_count()} cores. Its memory is that of its largest process.")
 
 
 if __name__ == "__main__":
-    main()
+    sizes = list(map(int, sys.argv[1:]))
+    main(sizes or SIZES, rounds=1 if sizes else 3)

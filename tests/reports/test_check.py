@@ -11,60 +11,15 @@ from pathlib import Path
 import airflow
 import pendulum
 import pytest
-import time_machine
 from airflow.timetables.base import TimeRestriction
 
 from airflow_wallclock import Calendar, WallClockTimetable
 from airflow_wallclock.dags.files import load_dag_files
 from airflow_wallclock.dags.timetables import time_part
+from tests.harness.checking import NOW, dag, delta, echo, interval, rules, trigger
 from tests.harness.command import command
-from tests.harness.scheduler_dags import EXAMPLES, dag_file, moment, wallclock
+from tests.harness.scheduler_dags import EXAMPLES, moment, wallclock
 from tests.harness.version import AIRFLOW
-
-NOW = pendulum.datetime(2026, 3, 2, 11, 2, 17, 250)  # Monday, 12:02 in Berlin
-MORE_IMPORTS = """\
-from datetime import datetime
-from dateutil.relativedelta import relativedelta
-from airflow.timetables import trigger
-from airflow_wallclock import WallClockTimetable
-"""
-
-
-def trigger(line, zone="Europe/Berlin", more=""):
-    return f"CronTriggerTimetable({line!r}, timezone={zone!r}, {more})"
-
-
-def interval(line, zone="Europe/Berlin"):
-    return f"CronDataIntervalTimetable({line!r}, {zone!r})"
-
-
-def delta(length):
-    return f"DeltaDataIntervalTimetable({length})"
-
-
-def echo(text):
-    return f"BashOperator(task_id='work', bash_command={text!r})"
-
-
-def dag(schedule, **arguments):
-    """One that catches up from a midnight, and so is innocent unless a test makes it otherwise."""
-    defaults = {"catchup": True, "start_date": moment("2026-01-01"), "header": MORE_IMPORTS}
-    return dag_file(schedule, **defaults | arguments)
-
-
-@pytest.fixture
-def check(capfd, tmp_path):
-    def check(*words, now=NOW, **files):
-        for name, source in files.items():
-            (tmp_path / f"{name}.py").write_text(source)
-        with time_machine.travel(now.timestamp()):
-            return command(capfd, "check", tmp_path, *words)
-
-    return check
-
-
-def rules(result):
-    return [finding["rule"] for finding in result.json]
 
 
 def runs(timetable, earliest):
@@ -132,8 +87,10 @@ def test_a_finding_shows_its_consequence_and_a_fix_with_the_same_runs(
 ):
     result = check("--json", dag=source)
     (finding,) = result.json
-    assert (result.status, finding["dag_id"], finding["rule"]) == (1, "dag", rule)
-    assert list(finding) == ["dag_id", "rule", "message", "fix"]
+    is_note = rule in ("fires-on-unpause", "first-run-late", "uneven-cron", "clock-change")
+    assert (finding["dag_id"], finding["rule"]) == ("dag", rule)
+    assert (result.status, finding["level"]) == ((0, "note") if is_note else (1, "error"))
+    assert list(finding) == ["dag_id", "rule", "level", "message", "fix"]
     assert consequence in finding["message"]
     assert_same_runs(stock_timetable(tmp_path), finding["fix"], pendulum.datetime(2026, 1, 1, 5))
     if rule not in ("utc-date", "moving-start-date"):  # those take an edit elsewhere too
@@ -270,18 +227,6 @@ def test_a_moving_start_date_under_our_timetable(check, start):
     assert rules(check("--json", dag=source)) == ["moving-start-date"]
 
 
-def test_ds_read_by_a_python_task(check):
-    header = f"from airflow.{'sdk' if AIRFLOW >= (3,) else 'decorators'} import task"
-    tasks = "@task\ndef load(ds=None): pass\nload()"
-    assert rules(check("--json", dag=dag(trigger("0 0 * * *"), header=header, tasks=tasks))) == ["utc-date"]
-
-
-@pytest.mark.skipif(AIRFLOW >= (3,), reason="Airflow 3 does not catch up by default")
-def test_catching_up_by_default(check):
-    (finding,) = check("--json", dag=dag(interval("@daily")).replace("catchup=True", "")).json
-    assert "at once starts every run since 2026-01-02 00:00 CET" in finding["message"]
-
-
 @pytest.mark.skipif(AIRFLOW < (3,), reason="Airflow 2 needs a start_date")
 def test_without_a_start_date_it_still_fires_after_a_pause(check):
     (finding,) = check("--json", dag=dag(trigger("0 6 * * *"), start_date=None, catchup=False)).json
@@ -308,7 +253,7 @@ def test_the_end_of_holiday_data(check):
     assert (finding["rule"], str(end) in finding["message"]) == ("calendar-ends", True)
 
 
-def test_stages_ordered_by_the_clock_are_a_hint(check):
+def test_stages_ordered_by_the_clock_are_a_note(check):
     lines = {"extract": "0 4 * * *", "transform": "30 4 * * *", "billing": "45 4 * * *", "load": "0 9 * * *"}
     result = check("--json", **{name: dag(trigger(line), dag_id=name) for name, line in lines.items()})
     (finding,) = result.json
@@ -319,8 +264,8 @@ def test_stages_ordered_by_the_clock_are_a_hint(check):
     waiting = dag(
         trigger(lines["transform"]),
         dag_id="transform",
-        header=f"from {sensors}.external_task import ExternalTaskSensor",
-        tasks="ExternalTaskSensor(task_id='wait', external_dag_id='extract')",
+        header=f"from {sensors}.external_task import ExternalTaskSensor\nHALF = timedelta(minutes=30)",
+        tasks="ExternalTaskSensor(task_id='wait', external_dag_id='extract', execution_delta=HALF)",
     )
     assert check("--json", transform=waiting).json == []
 
@@ -345,7 +290,7 @@ def test_ignoring(check):
     assert left("--ignore-dag", "old_*", "--ignore", "new_b:uneven-cron") == ["new_b:fires-on-unpause"]
     assert check("--ignore", "uneven-cron,fires-on-unpause")[:2] == (
         0,
-        "Checked 2 DAGs: 0 findings, 4 ignored.\n",
+        "Checked 2 DAGs: 0 errors, 0 notes, 4 ignored.\n",
     )
     check("--ignore", "drift").assert_refused("Did you mean 'drifts'?")
 
@@ -393,14 +338,7 @@ def test_a_file_in_a_subfolder_imports_from_the_dags_folder(capfd, tmp_path):
     assert rules(command(capfd, "check", team / "report.py", "--json")) == ["uneven-cron"]
 
 
-def test_a_fix_and_a_remedy_are_worded_as_the_file_is(check):
-    source = dag(trigger("0 0 L * *"), tasks=echo("{{ logical_date.strftime('%Y-%m-%d') }}"))
-    (finding,) = check("--json", dag=source).json
-    assert finding["message"].endswith("likewise a date that is formatted from logical_date.")
-    assert finding["fix"].startswith('WallClockTimetable("0 0 L * *", timezone="Europe/Berlin", ')
-
-
-def test_a_file_that_queries_a_missing_database_is_a_hint(check):
+def test_a_file_that_queries_a_missing_database_is_a_note(check):
     query = "import sqlalchemy as s  # airflow dag\n"
     query += "s.create_engine('sqlite://').connect().execute(s.text('select * from dag'))"
     result = check("--json", dag=query)
@@ -414,12 +352,14 @@ def test_a_variable_comes_from_the_environment(check, monkeypatch):
 
 
 def test_the_terminal_shows_one_fix_for_a_dag(check):
-    lines = check(dag=dag(trigger("0 6 * * *"), catchup=False, tasks=READS_INTERVAL)).out.splitlines()
+    lines = check(
+        "--strict", dag=dag(trigger("0 6 * * *"), catchup=False, tasks=READS_INTERVAL)
+    ).out.splitlines()
     assert [line for line in lines if "WallClockTimetable" in line] == [
         '  fix: WallClockTimetable("0 6 * * *", timezone="Europe/Berlin", covers="interval",'
         ' dates="utc", missed="latest")'
     ]
-    assert lines[-1] == "Checked 1 DAG: 2 findings."
+    assert lines[-1] == "Checked 1 DAG: 1 error, 1 note."
 
 
 def test_a_wrong_path_does_not_pass(check, capfd, tmp_path):

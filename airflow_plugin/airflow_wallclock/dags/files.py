@@ -15,16 +15,17 @@ from typing import Any
 
 from airflow.configuration import conf
 
-from airflow_wallclock.compat import moved
+from airflow_wallclock.compat import HAS_TASK_SDK, moved
+from airflow_wallclock.compat.shapes import Dag
 from airflow_wallclock.errors import UsageError
 
-Progress = Callable[[Sequence[str]], Iterable[str]]
+Progress = Callable[[Sequence[Path]], Iterable[Path]]
 
 
 @dataclass(frozen=True)
 class DagFile:
     path: Path
-    dags: list[Any]
+    dags: list[Dag]
     error: str | None
 
     @cached_property
@@ -37,33 +38,57 @@ class DagFile:
         """Airflow 2 itself queries its tables to build a sub-DAG, or a schedule on a dataset alias."""
         return not self.dags and "(sqlite3.OperationalError) no such table" in (self.error or "")
 
-    def catchup_is_default(self) -> bool:
-        """Whether its DAGs catch up without the file saying so."""
-        return conf.getboolean("scheduler", "catchup_by_default") and "catchup" not in (
-            self.source or "catchup"
-        )
+
+class Loader:
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self.files = sorted({Path(file) for path in paths for file in _files(path.resolve())})
+        # How long Airflow lets one file take, in seconds.
+        self.timeout = conf.getint("dag_processor" if HAS_TASK_SDK else "core", "dag_file_processor_timeout")
+        self._bag = _empty_bag()
+        self._safe_mode = conf.getboolean("core", "dag_discovery_safe_mode")
+
+    def load(self, path: Path) -> DagFile:
+        self._bag.import_errors.clear()
+        self._bag.dags.clear()  # for each file, Airflow 3.4 goes through all the DAGs in the bag
+        try:
+            found = self._bag.process_file(str(path), safe_mode=self._safe_mode)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # Airflow 2.7 lets a file's sys.exit() through
+            return DagFile(path, [], f"{type(error).__name__}: {error}")
+        errors = "; ".join(_cause(str(trace), str(path)) for trace in self._bag.import_errors.values())
+        by_id = {dag.dag_id: dag for dag in found}
+        return DagFile(path, [by_id[dag_id] for dag_id in sorted(by_id)], errors or None)
 
 
-def load_dag_files(paths: Sequence[Path], progress: Progress = iter) -> Iterator[DagFile]:
-    """Each file at or under `paths` that has DAGs or fails. `.airflowignore` is honoured."""
+@contextmanager
+def open_loader(paths: Sequence[Path]) -> Iterator[Loader]:
+    """For the files at or under `paths`. `.airflowignore` is honoured."""
     for path in paths:
         if not path.exists():
             raise UsageError(f"{path} does not exist; give a DAG file or a folder of them")
     with _importable(paths), _silenced():
-        files = sorted({file for path in paths for file in _files(path.resolve())})
-        bag = _empty_bag()
-        safe_mode = conf.getboolean("core", "dag_discovery_safe_mode")
-        defined_in: dict[str, str] = {}
-        for file in progress(files):
-            found, error = _load(bag, file, safe_mode)
-            dags = []
-            for dag_id, dag in sorted({dag.dag_id: dag for dag in found}.items()):
-                if defined_in.setdefault(dag_id, file) == file:
+        yield Loader(paths)
+
+
+def load_dag_files(paths: Sequence[Path], progress: Progress = iter) -> Iterator[DagFile]:
+    """Each file that has DAGs or fails, loaded in this process."""
+    with open_loader(paths) as loader:
+        defined_in: dict[str, Path] = {}
+        for path in progress(loader.files):
+            file = loader.load(path)
+            dags, error = [], file.error
+            for dag in file.dags:
+                if (first := defined_in.setdefault(dag.dag_id, path)) == path:
                     dags.append(dag)
                 else:
-                    error = error or f"the DAG {dag_id} is also in {defined_in[dag_id]}"
+                    error = error or repeated_id(dag.dag_id, first)
             if dags or error:
-                yield DagFile(Path(file), dags, error)
+                yield DagFile(path, dags, error)
+
+
+def repeated_id(dag_id: str, first: Path) -> str:
+    return f"the DAG {dag_id} is also in {first}"
 
 
 def _files(path: Path) -> list[str]:
@@ -83,28 +108,22 @@ def _empty_bag() -> Any:
     return bag
 
 
-def _load(bag: Any, file: str, safe_mode: bool) -> tuple[list[Any], str | None]:
-    bag.import_errors.clear()
-    bag.dags.clear()  # for each file, Airflow 3.4 goes through all the DAGs in the bag
-    try:
-        dags = bag.process_file(file, safe_mode=safe_mode)
-    except KeyboardInterrupt:
-        raise
-    except BaseException as error:  # Airflow 2.7 lets a file's sys.exit() through
-        return [], f"{type(error).__name__}: {error}"
-    errors = "; ".join(_cause(str(trace), file) for trace in bag.import_errors.values())
-    return dags, errors or None
-
-
 def _cause(trace: str, file: str) -> str:
-    """The exception that ends a traceback, on one line, and where in `file` it came from."""
+    """The exception that ends a traceback, on one line, and where it came from."""
     lines = trace.strip().splitlines()
     frames = [index for index, line in enumerate(lines) if line.startswith('  File "')]
     after_frames = lines[frames[-1] + 1 :] if frames else lines
     while len(after_frames) > 1 and after_frames[0].startswith(" "):
         del after_frames[0]
-    numbers = re.findall(rf'^  File "{re.escape(file)}", line (\d+)', trace, re.MULTILINE)
-    return " ".join(" ".join(after_frames).split()) + (f" (line {numbers[-1]})" if numbers else "")
+    return " ".join(" ".join(after_frames).split()) + _place(trace, file)
+
+
+def _place(trace: str, file: str) -> str:
+    """Airflow keeps only a traceback's last frames, which may all be in a module that `file` imports."""
+    frames = re.findall(r'^  File "([^<].*)", line (\d+)', trace, re.MULTILINE)
+    if lines := [line for path, line in frames if path == file]:
+        return f" (line {lines[-1]})"
+    return " ({}, line {})".format(*frames[-1]) if frames else ""
 
 
 @contextmanager

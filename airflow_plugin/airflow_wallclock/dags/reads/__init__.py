@@ -2,7 +2,7 @@
 
 import inspect
 import linecache
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from types import FunctionType, MethodType
@@ -16,7 +16,7 @@ from airflow_wallclock.dags.tasks import arguments_of, operator_of
 
 _CALLBACKS = tuple(f"on_{event}_callback" for event in ("execute", "success", "failure", "retry", "skipped"))
 # A mapped task has the argument's name, and an operator the private one.
-_HOOKS = (*_CALLBACKS, "pre_execute", "post_execute", "_pre_execute_hook", "_post_execute_hook")
+_HOOKS = ("pre_execute", "post_execute", "_pre_execute_hook", "_post_execute_hook")
 _GET_KEYWORDS = ("response_check", "response_filter", "check_fn", "rows_processor", "_rows_processor")
 _ENTRIES = ("execute", "pre_execute", "post_execute", "poke", "choose_branch", "execute_complete", "notify")
 _DEEPEST = 12
@@ -27,6 +27,7 @@ class Read:
     task_id: str | None  # None for a callback of the DAG
     place: str  # a template field such as "bash_command", or a function such as "load()"
     value: Value
+    is_in_callback: bool = False
 
     @property
     def is_in_python(self) -> bool:
@@ -49,21 +50,22 @@ class Read:
 def dates_read(dag: Any) -> list[Read]:
     """Task by task. It never raises: what cannot be read counts as code that is handed the context."""
     reader = _DagReader(dag)
-    reads = [read for task in dag.tasks for read in _safely(task.task_id, partial(reader.task, task))]
-    return reads + _safely(
-        None, partial(reader.hooks, {name: getattr(dag, name, None) for name in _CALLBACKS})
-    )
+    reads = []
+    for task in dag.tasks:
+        reads += _safely(task.task_id, partial(reader.task, task))
+        reads += _safely(task.task_id, partial(reader.callbacks, task), is_in_callback=True)
+    return reads + _safely(None, partial(reader.callbacks, dag), is_in_callback=True)
 
 
 Places = Iterator[tuple[str, set[Value]]]
 
 
-def _safely(task_id: str | None, places: Callable[[], Places]) -> list[Read]:
+def _safely(task_id: str | None, places: Callable[[], Places], is_in_callback: bool = False) -> list[Read]:
     reads = []
     try:
         for place, values in places():
             kept = {replace(each, hidden=frozenset()) for each in values if each.is_date or each.is_context}
-            reads += [Read(task_id, place, value) for value in sorted(kept, key=repr)]
+            reads += [Read(task_id, place, value, is_in_callback) for value in sorted(kept, key=repr)]
     except Exception:  # someone's operator, with a property that raises
         reads.append(Read(task_id, "its operator", CONTEXT))
     return list(dict.fromkeys(reads))
@@ -85,7 +87,7 @@ class _DagReader:
             else:
                 yield name, set(self._in_field(content, tuple(task.template_ext), _DEEPEST))
         yield from self._callables(given)
-        yield from self.hooks(given)
+        yield from self._hooks(map(given.get, _HOOKS))
         yield from self._methods(operator)
         if "week_day" in given and (
             given.get("use_task_logical_date") or given.get("use_task_execution_day")
@@ -115,9 +117,12 @@ class _DagReader:
             used = {value for value in found.used if value.is_date}
             yield "execution_date_fn()", used | {value.conversion() for value in found.returned}
 
-    def hooks(self, given: Mapping[str, Any]) -> Places:
-        for name in _HOOKS:
-            hooks = given.get(name) or ()
+    def callbacks(self, holder: object) -> Places:
+        """Of a task, mapped or not, or of the DAG."""
+        yield from self._hooks(getattr(holder, name, None) for name in _CALLBACKS)
+
+    def _hooks(self, given: Iterable[object]) -> Places:
+        for hooks in filter(None, given):
             for hook in hooks if isinstance(hooks, (list, tuple)) else [hooks]:
                 yield from self._hook(hook, _DEEPEST)
 

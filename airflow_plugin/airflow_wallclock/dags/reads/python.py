@@ -6,10 +6,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from types import FunctionType, MethodType
+from typing import NamedTuple
 
 from airflow_wallclock.dags.reads.sources import (
     Source,
     attribute,
+    class_of,
     closure,
     is_installed,
     last_name,
@@ -22,6 +24,7 @@ from airflow_wallclock.dags.reads.values import (
     Arguments,
     Value,
     from_macro,
+    keeps_the_zone,
 )
 
 # They hand the context on to the user's code, or use its dates as instants.
@@ -40,6 +43,14 @@ class Found:
 
     used: set[Value] = field(default_factory=set)
     returned: set[Value] = field(default_factory=set)
+
+
+class _Known(NamedTuple):
+    found: Found
+    owner: object  # kept alive, since its id is in the key
+
+
+_KNOWN_OF_LIBRARIES: dict[object, _Known] = {}
 
 
 def is_plumbing(code: object) -> bool:
@@ -62,14 +73,14 @@ def is_teams_own(callee: object) -> bool:
     if not isinstance(callee, FunctionType) or is_plumbing(callee):
         return False
     code = getattr(inspect.unwrap(callee), "__code__", callee.__code__)
-    return not is_installed(code.co_filename) or callee.__module__.startswith("unusual_prefix_")
+    return not is_installed(code.co_filename) or str(callee.__module__).startswith("unusual_prefix_")
 
 
 class PythonReader:
     """For one DAG, whose tasks often share their functions."""
 
     def __init__(self) -> None:
-        self._known: dict[object, Found] = {}
+        self._known: dict[object, _Known] = {}
         self._depth = 0
 
     def call(self, callee: object, given: Mapping[Place, Value]) -> Found:
@@ -91,23 +102,39 @@ class PythonReader:
         return Found(found.used | lost, found.returned)
 
     def _read(self, function: FunctionType, owner: object, bound: dict[str, Value]) -> Found:
+        known, is_library = self._known, not is_teams_own(function)
+        if is_library:  # a provider's `execute` is long, and the same for all its tasks in every DAG
+            known, owner = _KNOWN_OF_LIBRARIES, None if owner is None else class_of(owner)
         key = function, id(owner), frozenset(bound.items())
-        if key not in self._known:
-            found = self._known[key] = Found()  # first, for a function that calls itself
-            sources = sources_of(function, owner)
-            if not sources:
-                fetches = not _GIVES_CONTEXT.isdisjoint(function.__code__.co_names)
-                found.used |= {*bound.values(), CONTEXT} if fetches else set(bound.values())
+        if key not in known:
+            known[key] = _Known(Found(), owner)  # first, for a function that calls itself
             self._depth += 1
             try:
-                for source in sources:
-                    _Body(self, source, found).read(bound)
+                known[key] = _Known(self._read_anew(function, owner, bound, is_library), owner)
+            except Exception:
+                del known[key]
+                raise
             finally:
                 self._depth -= 1
-            if function.__module__.startswith("airflow.providers."):
-                # Providers hand it to links, hooks and XCom. Only the dates that they name count.
-                found.used = {value for value in found.used if not value.is_context}
-        return self._known[key]
+        return known[key].found
+
+    def _read_anew(
+        self, function: FunctionType, owner: object, bound: dict[str, Value], is_library: bool
+    ) -> Found:
+        code, found = function.__code__, Found()
+        sources = sources_of(function, owner)
+        for source in sources:
+            _Body(self, source, found).read(bound)
+        if not sources:
+            found.used |= {*bound.values(), *([CONTEXT] if _GIVES_CONTEXT & set(code.co_names) else [])}
+        if str(function.__module__).startswith("airflow.providers."):
+            # Providers hand it to links, hooks and XCom. Only the dates that they name count.
+            found.used = {value for value in found.used if not value.is_context}
+        place = f"{code.co_filename}:{code.co_firstlineno}"
+        return Found(
+            {value.ending_in(place, is_library) for value in found.used},
+            {value.ending_in(place, is_library) if value.is_date else value for value in found.returned},
+        )
 
 
 def wrapped_by(hook: object) -> Iterator[object]:
@@ -168,7 +195,7 @@ class _Body:
         if _GIVES_CONTEXT & {name, isinstance(callee, FunctionType) and callee.__name__}:
             self._follow(call, CONTEXT)
         elif name in LOCAL_MACROS and is_our_macro(callee):
-            if not any(keyword.arg == "tz" for keyword in call.keywords):
+            if keeps_the_zone(name, len(call.args), [keyword.arg for keyword in call.keywords]):
                 self._follow(call, from_macro(name, self._arguments(call)))
         elif is_teams_own(callee):
             self._enter(call, callee, {})
@@ -194,32 +221,32 @@ class _Body:
             case ast.Return() | ast.Lambda():
                 is_own = self._function_around(node) is self._source.definition
                 (self._found.returned if is_own else self._found.used).add(value)
-            case ast.If() | ast.IfExp() | ast.Assert() if parent.test is node:
+            case ast.If() | ast.IfExp() | ast.Assert() if parent.test is node:  # only whether there is one
                 pass
             case ast.BoolOp() | ast.IfExp() | ast.Await():
                 self._follow(parent, value)
-            case _ if value.is_date:
-                self._compute(node, parent, value)
-            case ast.Compare() | ast.UnaryOp() | ast.FormattedValue() | ast.Expr():
-                pass
             case _:
-                self._found.used.add(value)
+                self._compute(node, parent, value)
 
-    def _compute(self, node: ast.AST, parent: ast.AST, date: Value) -> None:
+    def _compute(self, node: ast.AST, parent: ast.AST, value: Value) -> None:
         match parent:
+            case _ if not value.is_date:
+                # `"ds" in context` and f"{context}" take nothing from it; `self.context = context` may.
+                if not isinstance(parent, (ast.Compare, ast.UnaryOp, ast.FormattedValue, ast.Expr)):
+                    self._found.used.add(value)
             case ast.BinOp(op=ast.Add() | ast.Sub(), left=left, right=right):
                 other = right if left is node else left
-                hours = self._arguments(self._assigned(other)).hours
-                date = date.followed_by(self._text(right)) if left is node else date
-                self._follow(parent, date.shifted(hours if isinstance(parent.op, ast.Add) else -hours))
+                length = self._arguments(self._assigned(other))
+                value = value.followed_by(self._text(right)) if left is node else value
+                self._follow(parent, value.shifted(length, back=isinstance(parent.op, ast.Sub)))
             case ast.FormattedValue(format_spec=ast.JoinedStr(values=[ast.Constant(value=str(form))])):
-                self._found.used.add(date.formatted(form))
+                self._found.used.add(value.formatted(form))
             case ast.List() | ast.Tuple() | ast.ListComp():
-                self._follow(parent, date)
+                self._follow(parent, value)
             case ast.UnaryOp() | ast.Compare(ops=[ast.Is() | ast.IsNot()]):
                 pass
             case _:
-                self._found.used.add(date)
+                self._found.used.add(value)
 
     def _take_member(self, member: ast.Attribute | ast.Subscript, value: Value) -> None:
         call = self._source.parents[member]
@@ -263,7 +290,7 @@ class _Body:
         elif is_teams_own(callee):
             self._enter(call, callee, {place: value})
         elif is_our_macro(callee) or (callee is None and OUR_MACRO.fullmatch(name)):
-            self._found.used.add(value.conversion())
+            self._found.used.add(value.into_macro())
         elif name in ("str", "instance", "parse", "fromisoformat", "strftime") and value.is_date:
             self._follow(call, value.given_to(name, self._arguments(call)))
         else:
@@ -309,4 +336,4 @@ class _Body:
         if not isinstance(node, ast.Call):
             return Arguments.of_length(self._source.resolve(node))
         keywords = {keyword.arg: self._constant(keyword.value) for keyword in node.keywords if keyword.arg}
-        return Arguments.of([self._text(each) for each in node.args], keywords)
+        return Arguments.of([self._constant(self._assigned(each)) for each in node.args], keywords)

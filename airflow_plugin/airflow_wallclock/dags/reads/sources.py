@@ -121,23 +121,26 @@ def sources_of(function: FunctionType, owner: object) -> list[Source]:
     """Empty for a function that `exec` made; several for lambdas that share a line."""
     code = function.__code__
     text = "".join(linecache.getlines(code.co_filename, function.__globals__))
-    starting_there = _definitions(text).get(code.co_firstlineno, ())
     return [
         Source(function, definition, owner)
-        for definition in starting_there
+        for definition in _definitions_from(_tree(text), code.co_firstlineno)
         if getattr(definition, "name", "<lambda>") == code.co_name
     ]
 
 
 @lru_cache(maxsize=32)
-def _definitions(text: str) -> dict[int, list[Definition]]:
-    """By their first line, which is that of the first decorator."""
-    found: dict[int, list[Definition]] = {}
-    for node in ast.walk(ast.parse(text)):
-        if isinstance(node, Definition):
-            first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-            found.setdefault(first, []).append(node)
-    return found
+def _tree(text: str) -> ast.Module:
+    return ast.parse(text)
+
+
+def _definitions_from(around: ast.AST, line: int) -> Iterator[Definition]:
+    """Those that start on this line. Python counts a function's decorators as its start."""
+    for node in ast.iter_child_nodes(around):
+        first = min(getattr(each, "lineno", 0) for each in (node, *getattr(node, "decorator_list", ())))
+        if first <= line <= getattr(node, "end_lineno", line):
+            if first == line and isinstance(node, Definition):
+                yield node
+            yield from _definitions_from(node, line)
 
 
 def _end(node: ast.AST) -> tuple[int, int]:

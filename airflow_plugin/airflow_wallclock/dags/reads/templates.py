@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Protocol
+from zlib import crc32
 
 from jinja2 import Environment, TemplateError, nodes
 
@@ -17,6 +18,7 @@ from airflow_wallclock.dags.reads.values import (
     Arguments,
     Value,
     from_macro,
+    keeps_the_zone,
 )
 
 _OTHER_FILES = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
@@ -53,6 +55,7 @@ class TemplateReader:
             used = self._known[text] = set()  # first, for a file that includes itself
             with suppress(TemplateError):
                 _Template(self, self._environment.parse(text), used).read()
+            self._known[text] = {value.ending_in(f"template {crc32(text.encode())}") for value in used}
         return self._known[text]
 
     def file(self, name: str) -> set[Value]:
@@ -114,7 +117,7 @@ class _Template:
         name, callee = self._callee(call)
         if is_teams_own(callee):
             self._enter(call, callee, {0: CONTEXT} if _takes_context(callee) else {})
-        elif name in LOCAL_MACROS and not any(each.key == "tz" for each in call.kwargs):
+        elif name in LOCAL_MACROS and keeps_the_zone(name, *_given(call)):
             self._follow(call, from_macro(name, _arguments(call)))
 
     def _callee(self, call: nodes.Call | nodes.Filter) -> tuple[str, object]:
@@ -147,9 +150,14 @@ class _Template:
             case nodes.Assign(target=nodes.Name(name=name)):
                 for load in self._loads(name, parent):
                     self._follow(load, value)
+            case _:
+                self._compute(node, parent, value)
+
+    def _compute(self, node: nodes.Node, parent: nodes.Node, value: Value) -> None:
+        match parent:
             case nodes.Add(left=left, right=right) | nodes.Sub(left=left, right=right):
-                hours = _arguments(right if left is node else left).hours
-                self._follow(parent, value.shifted(hours if isinstance(parent, nodes.Add) else -hours))
+                length = _arguments(right if left is node else left)
+                self._follow(parent, value.shifted(length, back=isinstance(parent, nodes.Sub)))
             case nodes.If(test=test) | nodes.CondExpr(test=test) if test is node:
                 pass
             case nodes.Or() | nodes.And() | nodes.CondExpr():
@@ -180,11 +188,16 @@ class _Template:
         if is_teams_own(callee):
             self._enter(call, callee, {_place(node, parent, call, callee): value})
         elif is_our_macro(callee) or (callee is None and OUR_MACRO.fullmatch(name)):
-            self._used.add(value.conversion())
+            self._used.add(value.into_macro())
         elif is_filtered and name != "replace":  # that filter edits text, unlike the method
             self._follow(call, value.member(name, _arguments(call)))
         else:
             self._follow(call, value.given_to(name, _arguments(call)))
+
+
+def _given(call: nodes.Call | nodes.Filter) -> tuple[int, list[str]]:
+    """How many arguments go by position, with the value that a filter is applied to; and the keywords."""
+    return len(call.args) + isinstance(call, nodes.Filter), [str(each.key) for each in call.kwargs]
 
 
 def _takes_context(callee: object) -> bool:

@@ -40,7 +40,8 @@ class Use(Enum):
     WHOLE = "whole"  # it is printed, compared or handed on
     TIME = "time"  # its fields, as in `.replace(hour=3)` or "%H:%M"
     DAY = "day"
-    MONTH = "month"  # or year
+    MONTH = "month"
+    YEAR = "year"
 
 
 _USE_OF = {
@@ -49,12 +50,18 @@ _USE_OF = {
     ),
     **dict.fromkeys(("weekday", "isoweekday", "day_of_week", "day_of_year", "isocalendar"), Use.DAY),
     **dict.fromkeys(("week_of_year", "week"), Use.DAY),
-    **dict.fromkeys(("month", "quarter", "year"), Use.MONTH),
+    **dict.fromkeys(("month", "quarter"), Use.MONTH),
+    "year": Use.YEAR,
     **dict.fromkeys(("hour", "time", "replace", "set", "at", "naive", "to_datetime_string"), Use.TIME),
 }
 # The codes of strftime, then those of pendulum's `format`, from the finest down.
-_STRFTIME = {Use.TIME: "%-?[HIcTXRs]", Use.DAY: "%-?[deFDjaAuwxUWV]", Use.MONTH: "%-?[mbBYy]"}
-_TOKENS = {Use.TIME: "[HhX]", Use.DAY: "[DdE]", Use.MONTH: "[MYQ]"}
+_STRFTIME = {
+    Use.TIME: "%-?[HIcTXRs]",
+    Use.DAY: "%-?[deFDjaAuwxUWV]",
+    Use.MONTH: "%-?[mbB]",
+    Use.YEAR: "%[Yy]",
+}
+_TOKENS = {Use.TIME: "[HhX]", Use.DAY: "[DdE]", Use.MONTH: "[MQ]", Use.YEAR: "Y"}
 _CONVERSIONS = {"in_timezone", "in_tz", "astimezone", "timestamp", "int_timestamp", "float_timestamp"}
 _CONVERTING_FUNCTIONS = {"convert", "make_naive", "convert_to_utc", "normalize"}
 
@@ -64,20 +71,25 @@ class Arguments:
     """The arguments of a call that are written out."""
 
     text: str = ""  # the first that is text
-    hours: float = 0  # from `hours=` and `minutes=`
+    days: float = 0
+    hours: float = 0  # with the minutes
 
     @classmethod
     def of(cls, positional: Sequence[object], keywords: Mapping[str, object]) -> "Arguments":
         texts = (each for each in (*positional, *keywords.values()) if each and isinstance(each, str))
         numbers = {name: each for name, each in keywords.items() if isinstance(each, (int, float))}
-        return cls(next(texts, ""), numbers.get("hours", 0) + numbers.get("minutes", 0) / 60)
+        days = numbers.get("days", 0) + 7 * numbers.get("weeks", 0)
+        if positional and isinstance(positional[0], (int, float)):  # timedelta(1)
+            days = positional[0]
+        return cls(next(texts, ""), days, numbers.get("hours", 0) + numbers.get("minutes", 0) / 60)
 
     @classmethod
     def of_length(cls, length: object) -> "Arguments":
         """Those that would make a constant such as `OFFSET = timedelta(hours=8)`."""
-        if isinstance(length, timedelta) and abs(length) < timedelta(days=1):
-            return cls(hours=length.total_seconds() / 3600)
-        return cls()
+        if not isinstance(length, timedelta):
+            return cls()
+        hours = length.total_seconds() / 3600
+        return cls(hours=hours) if abs(hours) < 24 else cls(days=hours // 24, hours=hours % 24)
 
 
 @dataclass(frozen=True)
@@ -85,9 +97,18 @@ class Value:
     name: str  # "ds", "dag_run.logical_date", the macro "local"; or "context", "dag_run", "ti"
     use: Use = Use.WHOLE
     converted: bool = False  # to a zone of the author's choice, after which the context's no longer matters
-    hours: float = 0  # added by hand
+    in_macro: bool = False  # converted by one of ours
+    days: float = 0  # added by hand, like the hours
+    hours: float = 0
     says_utc: bool = False  # it is written with a literal Z
     hidden: frozenset[str] = frozenset()  # the keys of a context that `op_kwargs` replace
+    source: str = ""  # tells apart the functions and templates in which values end
+    in_library: bool = False  # that is a provider's function, which the team cannot edit
+
+    @property
+    def key(self) -> str:
+        """`logical_date` of `dag_run.logical_date`."""
+        return self.name.rpartition(".")[2]
 
     @property
     def is_context(self) -> bool:
@@ -118,7 +139,7 @@ class Value:
         if name in _CONVERSIONS:
             return self.conversion()
         if name in ("add", "subtract"):
-            return self.shifted(arguments.hours if name == "add" else -arguments.hours)
+            return self.shifted(arguments, back=name == "subtract")
         if name in ("strftime", "format"):
             return self.formatted(arguments.text)
         if name in ("start_of", "end_of"):
@@ -133,8 +154,17 @@ class Value:
     def conversion(self) -> "Value":
         return replace(self, converted=True)
 
-    def shifted(self, hours: float) -> "Value":
-        return self if self.converted else replace(self, hours=self.hours + hours)
+    def into_macro(self) -> "Value":
+        return self if self.converted else replace(self, converted=True, in_macro=True)
+
+    def ending_in(self, source: str, in_library: bool = False) -> "Value":
+        return self if self.source else replace(self, source=source, in_library=in_library)
+
+    def shifted(self, by: Arguments, *, back: bool) -> "Value":
+        if self.converted:
+            return self
+        sign = -1 if back else 1
+        return replace(self, days=self.days + sign * by.days, hours=self.hours + sign * by.hours)
 
     def formatted(self, form: str) -> "Value":
         codes = _STRFTIME if "%" in form else _TOKENS
@@ -147,7 +177,7 @@ class Value:
         """`ts[:10]` is a day and `ts[:7]` a month; without dashes, `[:8]` and `[:6]`."""
         if not isinstance(stop, int) or not 0 < stop <= 10:
             return self._narrowed(Use.TIME)
-        return self._narrowed(Use.DAY if stop >= 8 else Use.MONTH)
+        return self._narrowed(Use.DAY if stop >= 8 else Use.MONTH if stop > 4 else Use.YEAR)
 
     def followed_by(self, text: str) -> "Value":
         """As in `{{ ds }}T00:00:00Z`."""
@@ -162,6 +192,12 @@ class Value:
 
 
 CONTEXT = Value("context")
+
+
+def keeps_the_zone(macro: str, positional: int, keywords: Sequence[str | None]) -> bool:
+    """False if one of `LOCAL_MACROS` is given a zone, as in `local_dt(ts, "%H:%MZ", "UTC")`."""
+    before_the_zone = 2 if macro == "local_dt" else 1
+    return positional <= before_the_zone and not {"tz", "interval"} & set(keywords)
 
 
 def from_macro(name: str, arguments: Arguments) -> Value:

@@ -18,7 +18,6 @@ class Clash(NamedTuple):
 
     change: Change
     wall: datetime
-    around: tuple[datetime, datetime]
     runs: list[datetime] | None  # None if it stalls
 
 
@@ -46,7 +45,7 @@ def clashes(timetable: Any, crons: Sequence[Cron], changes: Iterable[Change]) ->
                 inside = [time for time in times if time >= start]
             except timetables.StalledError:
                 inside = None
-            found.append(Clash(change, min(walls), (start, end), inside))
+            found.append(Clash(change, min(walls), inside))
     return found
 
 
@@ -54,7 +53,7 @@ def _wall_inside(cron: Cron, change: Change) -> datetime | None:
     """The line's first time among those that the change skips or repeats, as if it were a UTC time."""
     if len(cron.hours) == 24:  # it keeps its pace, and nobody misses one time of day
         return None
-    start, end = (instant(change.at + offset) for offset in sorted(change[1:]))
+    start, end = (instant(change.at + offset) for offset in sorted((change.before, change.after)))
     if start.hour not in cron.hours and (end - timedelta(seconds=1)).hour not in cron.hours:
         return None
     wall = next(_on_walls(cron.text).after(start - timedelta(seconds=1))).at

@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any
 
-from airflow_wallclock.dags import cron_lines, start_dates, timetables
+from airflow_wallclock.compat.shapes import Dag
+from airflow_wallclock.dags import cron_lines, timetables
 from airflow_wallclock.dags.equal import CannotBeKept, Equal, equal_to, restated
 from airflow_wallclock.dags.files import DagFile
+from airflow_wallclock.dags.reads import Read, dates_read
+from airflow_wallclock.dags.reads.values import LOCAL_MACROS, Value
+from airflow_wallclock.dags.start_dates import MovingStart, moving_start_date
 from airflow_wallclock.dags.timetables import Bounds, PlannedRun
-from airflow_wallclock.reports.check import context_names, crons
+from airflow_wallclock.reports.check import crons
 from airflow_wallclock.reports.check.crons import Clash
 from airflow_wallclock.reports.wording import moment
-from airflow_wallclock.schedule import Schedule
+from airflow_wallclock.schedule import Schedule, ScheduleError
 from airflow_wallclock.schedule.clock import Change, clock_for
 from airflow_wallclock.schedule.parse.cron import Cron
 from airflow_wallclock.timetable import wallclock_of
@@ -21,13 +24,18 @@ _YEAR = timedelta(days=366)
 
 
 class Subject:
-    def __init__(self, dag: Any, file: DagFile, timetable: Any, now: datetime) -> None:
-        self.dag, self.file, self.timetable, self.now = dag, file, timetable, now
-        self.zone = timetables.zone_of(timetable, dag.timezone)
+    def __init__(self, dag: Dag, file: DagFile, now: datetime) -> None:
+        self.dag, self.file, self.now = dag, file, now
+        self.timetable = timetables.time_part(dag.timetable)
+        self.zone = timetables.zone_of(self.timetable, dag.timezone)
         self.bounds = timetables.bounds_of(dag)
-        self.ours = wallclock_of(timetable)
-        self.form = timetables.stock_form(timetable)
+        self.ours = wallclock_of(self.timetable)
+        self.form = timetables.stock_form(self.timetable)
         self.start = max(now, self.bounds.earliest or now)
+        self.has_local_context = bool(self.ours and self.ours.dates != "utc")
+        # A run for a partition has no data interval, and no WallClockTimetable could replace it.
+        is_partitioned = getattr(self.timetable, "partitioned", False)
+        self.has_times = timetables.follows_the_clock(self.timetable) and not is_partitioned
 
     def when(self, instant: datetime) -> str:
         return moment(instant, self.zone)
@@ -45,13 +53,24 @@ class Subject:
         return clock_for(self.zone).changes(int(self.start.timestamp()), int(end.timestamp()))
 
     @cached_property
-    def names(self) -> set[str]:
-        """The context names that its tasks read."""
-        return context_names.names_read(self.dag)
+    def offsets(self) -> set[float]:
+        """The zone's hours ahead of UTC, in the DAG's next year."""
+        at_start = self.start.astimezone(self.zone).utcoffset() or timedelta()
+        return {
+            seconds / 3600 for seconds in (at_start.total_seconds(), *(each.after for each in self.changes))
+        }
 
     @cached_property
-    def moving_start_date(self) -> datetime | None:
-        return start_dates.moving_start_date(self.dag, self.file.source, self._latest_it_may_have_been)
+    def reads(self) -> list[Read]:
+        return dates_read(self.dag)
+
+    def is_local(self, value: Value) -> bool:
+        """Whether a date that a task reads is on the local clock before the task does anything to it."""
+        return value.name in LOCAL_MACROS or (value.follows_dates and self.has_local_context)
+
+    @cached_property
+    def moving_start_date(self) -> MovingStart | None:
+        return moving_start_date(self.dag, self.file.source, self._latest_it_may_have_been)
 
     def _latest_it_may_have_been(self, start_date: datetime) -> datetime:
         """The policy has moved a start date back to the start of the first run's window."""
@@ -97,6 +116,18 @@ class Subject:
     @property
     def fix(self) -> str | None:
         return self.replacement.call if self.replacement else None
+
+    @property
+    def stock_fix(self) -> str | None:
+        """The fix, for a rule whose remedy is no change to a timetable of ours."""
+        return None if self.ours else self.fix
+
+    def fix_with(self, **arguments: str | None) -> str | None:
+        """The fix with these arguments on top; None takes one away."""
+        try:
+            return self.replacement.changed(**arguments).call if self.replacement else None
+        except ScheduleError:
+            return None
 
     @property
     def schedule(self) -> Schedule | None:

@@ -1,24 +1,28 @@
-"""The rules that look at one DAG. Each gives the problem that it sees, or None."""
+"""The rules about when one DAG runs. Each gives the problem that it sees, or None."""
 
-from collections.abc import Callable
 from datetime import datetime, timedelta, timezone
-from itertools import islice
 
 from airflow_wallclock.dags import timetables
 from airflow_wallclock.dags.cron_lines import uneven_steps
 from airflow_wallclock.dags.declared import instant
 from airflow_wallclock.dags.timetables import Bounds, PlannedRun
+from airflow_wallclock.dags.unstated_catchup import catches_up_unasked
+from airflow_wallclock.reports import wording
 from airflow_wallclock.reports.check import crons
-from airflow_wallclock.reports.check.findings import Problem
+from airflow_wallclock.reports.check.crons import Clash
+from airflow_wallclock.reports.check.findings import Problem, error_if
 from airflow_wallclock.reports.check.subject import Subject
-from airflow_wallclock.reports.wording import clock_change, time_of_day
+from airflow_wallclock.reports.wording import time_of_day
 
 _DAY = timedelta(days=1)
+_STILL_NEW = timedelta(days=90)
 
 
 def drifts(subject: Subject) -> Problem | None:
     consequence = _drift_with_unpausing(subject) or _drift_at_clock_change(subject)
-    return Problem(consequence, "Name its times on the wall clock.", subject.fix) if consequence else None
+    if not consequence:
+        return None
+    return Problem("error", consequence, "Name its times on the wall clock.", subject.fix)
 
 
 def _drift_with_unpausing(subject: Subject) -> str | None:
@@ -53,7 +57,7 @@ def _drift_at_clock_change(subject: Subject) -> str | None:
         meant = next(subject.schedule.after(last.at))
         if asked and asked.at != timetables.plain_utc(meant.at):
             return (
-                f"Its time of day moves: {clock_change(change)}, and it runs at"
+                f"Its time of day moves: {wording.clock_change(change)}, and it runs at"
                 f" {subject.when(asked.at)} instead of {time_of_day(meant.at)}."
             )
     return None
@@ -87,18 +91,33 @@ def fires_on_unpause(subject: Subject) -> Problem | None:
     if subject.upcoming and not subject.starts_when_unpaused:
         consequence += f", for {subject.when(first.at)}, instead of waiting until"
         consequence += f" {subject.when(subject.upcoming.at)}"
-    return Problem(f"{consequence}.", "Use a timetable that waits for its next time.", subject.fix)
+    level = error_if(_is_followed_at_once(subject, first))
+    return Problem(level, f"{consequence}.", "Use a timetable that waits for its next time.", subject.fix)
 
 
 def _catches_up_unasked(subject: Subject) -> Problem | None:
     """Airflow 2 catches up unless it is told not to."""
-    if not subject.file.catchup_is_default() or not (first := subject.first_run) or not _is_due(first):
+    if not catches_up_unasked(subject.dag) or not (first := subject.first_run) or not _is_due(first):
         return None
+    remedy, cause = "Give the DAG catchup=False, or catchup=True if that is meant.", None
+    if "catchup" in subject.dag.default_args:
+        remedy = f"Airflow ignores catchup in default_args. {remedy}"
+    else:
+        cause = "catchup_by_default"
+        remedy += f" It comes from [scheduler] {cause}."
     return Problem(
+        error_if(_is_followed_at_once(subject, first)),
         f"Unpaused at {_now(subject)}, this at once starts every run since {subject.when(first.at)}.",
-        "Set catchup=False, or catchup=True if that is meant.",
-        None if subject.ours else subject.fix,
+        remedy,
+        subject.stock_fix,
+        cause,
     )
+
+
+def _is_followed_at_once(subject: Subject, first: PlannedRun) -> bool:
+    second = timetables.next_run(subject.timetable, subject.bounds, first)
+    # A timedelta that counts from the unpause is due "now" whenever it is asked, but runs only once.
+    return bool(second and first.at < second.at < subject.now)
 
 
 def first_run_late(subject: Subject) -> Problem | None:
@@ -108,64 +127,46 @@ def first_run_late(subject: Subject) -> Problem | None:
     first = subject.first_run
     if not first or first.logical_date < earliest:
         return None
-    # Once that run is past, it still matters to a catch-up that leaves out the data since start_date.
-    if _is_due(first) and not (subject.bounds.catchup and first.logical_date > earliest):
+    # Once that run is past, it matters only to a new DAG whose catch-up leaves out the data since start_date.
+    leaves_data_out = subject.bounds.catchup and first.logical_date > earliest
+    if _is_due(first) and not (leaves_data_out and subject.now - first.at < _STILL_NEW):
         return None
     return Problem(
+        "note",
         f"start_date is {subject.when(earliest)}, yet nothing runs at {subject.when(first.logical_date)}:"
         f" the first run is at {subject.when(first.at)}, when a whole interval has passed.",
         "Use a timetable whose first run is at the first time from start_date on.",
-        subject.fix,
+        subject.fix_with(bounds=None),
     )
-
-
-def utc_date(subject: Subject) -> Problem | None:
-    if not (subject.changes or subject.now.astimezone(subject.zone).utcoffset()):
-        return None
-    run = _run_on_another_utc_date(subject)
-    if not run or not (names := sorted(subject.names & {"ds", "ds_nodash"})):
-        return None
-    remedy = f"Replace {' and '.join(f'{{{{ {name} }}}} with {{{{ local_{name}() }}}}' for name in names)}"
-    if others := sorted(subject.names & {"logical_date", "data_interval_start", "execution_date"}):
-        remedy += f", and likewise a date that is formatted from {others[0]}"
-    return Problem(
-        f"In the run at {subject.when(run.at)}, ds is {run.logical_date.date()}, a UTC date."
-        f" Its logical date in {subject.zone} is {run.logical_date.astimezone(subject.zone).date()}.",
-        f"{remedy}.",
-        None if subject.ours else subject.fix,
-    )
-
-
-def _run_on_another_utc_date(subject: Subject) -> PlannedRun | None:
-    assert subject.upcoming
-    lag = subject.upcoming.at - subject.upcoming.logical_date
-    for season in (subject.start, *(instant(change.at) + 2 * _DAY for change in subject.changes)):
-        # The two dates differ between local and UTC midnight, so even a frequent DAG shows it in a few runs.
-        offset = season.astimezone(subject.zone).utcoffset() or timedelta()
-        midnight = season.replace(hour=0, minute=0, second=0, microsecond=0) + 2 * _DAY
-        times_seen = set()
-        for run in islice(subject.runs_from(midnight - max(offset, timedelta()) + lag % _DAY), 8):
-            if run.logical_date.astimezone(subject.zone).date() != run.logical_date.date():
-                return run
-            if run.logical_date.time() in times_seen:
-                break
-            times_seen.add(run.logical_date.time())
-    return None
 
 
 def moving_start_date(subject: Subject) -> Problem | None:
-    if not (start := subject.moving_start_date):
+    if not (moving := subject.moving_start_date):
         return None
-    effect = f"As of now, a run dated before {subject.when(start)} is never created, or gets no tasks."
-    if subject.first_run and not _is_due(subject.first_run):
-        effect = (
-            f"The first run, now at {subject.when(subject.first_run.at)}, moves with it and may never come."
-        )
+    first = subject.first_run
+    is_stalled = first and _outruns(moving.date, first, subject)
+    effect = f"As of now, a run dated before {subject.when(moving.date)} is never created, or gets no tasks."
+    if first and is_stalled:
+        effect = f"The first run, now at {subject.when(first.at)}, moves with it and may never come."
+    place = f" ({moving.shared_line})" if moving.shared_line else ""
     return Problem(
-        f"start_date comes from the clock, so it keeps moving. {effect}",
+        error_if(is_stalled),
+        f"start_date comes from the clock{place}, so it keeps moving. {effect}",
         "Write a fixed start_date.",
-        None if subject.ours else subject.fix,
+        subject.stock_fix,
+        moving.shared_line,
     )
+
+
+def _outruns(start: datetime, first: PlannedRun, subject: Subject) -> bool:
+    """Whether the start date passes each logical date before that run is due.
+
+    `days_ago(1)` is two days old before it moves: enough for a day's window, but not for a week's.
+    """
+    oldest = subject.now - start
+    if not start.microsecond:
+        oldest = (oldest // _DAY + 1) * _DAY
+    return oldest <= first.at - first.logical_date + timedelta(minutes=1)
 
 
 def uneven_cron(subject: Subject) -> Problem | None:
@@ -174,6 +175,7 @@ def uneven_cron(subject: Subject) -> Problem | None:
             listed = ", ".join(map(str, values if len(values) < 6 else [*values[:2], "...", values[-1]]))
             gap = f"{last_gap} {unit}{'s' * (last_gap != 1)}"
             return Problem(
+                "note",
                 f'"{cron.text}" does not run every {step} {unit}s: {cron.text.split()[field]} means {listed},'
                 f" and from {values[-1]} to the next {values[0]} is {gap}.",
                 f'For an even pace use every="{step} {unit}s" with an anchor; to keep the times, list them.',
@@ -182,25 +184,37 @@ def uneven_cron(subject: Subject) -> Problem | None:
     return None
 
 
-def clock_changes(subject: Subject) -> Problem | None:
+def clock_change(subject: Subject) -> Problem | None:
     if not subject.clashes:
         return None
-    sentences = []
-    for change, wall, _, runs in subject.clashes[:2]:
-        times = [subject.when(run).partition(" ")[2] for run in runs or ()]
-        outcome = (
-            f"runs at {', '.join(times[:3])}{' and so on' * (len(times) > 3)}" if times else "does not run"
-        )
-        outcome = "gets stuck on one run" if runs is None else outcome
-        happens = "does not exist" if change.after > change.before else "comes twice"
-        sentences.append(f"{time_of_day(wall)} {happens}: {clock_change(change)}, and it {outcome}.")
-    return Problem(" ".join(sentences), "Choose what happens with gap= and fold=.", subject.fix)
+    return Problem(
+        error_if(any(_loses_or_doubles(clash, subject) for clash in subject.clashes)),
+        " ".join(_told(clash, subject) for clash in subject.clashes[:2]),
+        "Choose what happens with gap= and fold=.",
+        subject.fix,
+    )
+
+
+def _loses_or_doubles(clash: Clash, subject: Subject) -> bool:
+    """A 02:30 that runs once, at 03:00 or in either half of a repeated hour, does neither."""
+    walls = [run.astimezone(subject.zone).time() for run in clash.runs or ()]
+    return not walls or len(set(walls)) < len(walls)
+
+
+def _told(clash: Clash, subject: Subject) -> str:
+    times = [subject.when(run).partition(" ")[2] for run in clash.runs or ()]
+    outcome = "gets stuck on one run" if clash.runs is None else "does not run"
+    if times:
+        outcome = f"runs at {', '.join(times[:3])}{' and so on' if len(times) > 3 else ''}"
+    happens = "does not exist" if clash.change.after > clash.change.before else "comes twice"
+    return f"{time_of_day(clash.wall)} {happens}: {wording.clock_change(clash.change)}, and it {outcome}."
 
 
 def cron_or(subject: Subject) -> Problem | None:
     for cron in subject.crons:
         if cron.days.is_either and (day := crons.day_matching_one_field(cron, subject.start.date())):
             return Problem(
+                "error",
                 f'"{cron.text}" runs when either day field matches, not both: so also on {day:%A %Y-%m-%d}.',
                 'For days that match both use on=, as in on="1st mon"; to keep these days, give two lines.',
                 subject.fix,
@@ -208,25 +222,13 @@ def cron_or(subject: Subject) -> Problem | None:
     return None
 
 
-def empty_window(subject: Subject) -> Problem | None:
-    run = subject.upcoming
-    if not run or run.window or not {"data_interval_start", "data_interval_end"} <= subject.names:
-        return None
-    widened = subject.replacement and subject.replacement.changed(covers="interval")
-    return Problem(
-        f"Its tasks read data_interval_start and data_interval_end, and in the run at {subject.when(run.at)}"
-        " both are that time: there is no data between them.",
-        "Give each run a window with covers=, which also moves its logical date to the window's start.",
-        widened.call if widened else None,
-    )
-
-
 def calendar_ends(subject: Subject) -> Problem | None:
     calendar = subject.ours.schedule.calendar if subject.ours else None
-    notice = calendar and calendar.ending_notice(subject.now.astimezone(subject.zone).date())
-    if not notice:
+    today = subject.now.astimezone(subject.zone).date()
+    if not calendar or not (notice := calendar.ending_notice(today)):
         return None
-    return Problem(notice, "Until then, add announced days with Calendar(base, holidays=..., workdays=...).")
+    remedy = "Announced days go in Calendar(base, holidays=..., workdays=...)."
+    return Problem("note", notice, remedy, cause=notice)
 
 
 def _is_due(run: PlannedRun | None) -> bool:
@@ -235,17 +237,3 @@ def _is_due(run: PlannedRun | None) -> bool:
 
 def _now(subject: Subject) -> str:
     return f"{subject.now.astimezone(subject.zone):%H:%M}"
-
-
-ON_ONE_DAG: dict[str, Callable[[Subject], Problem | None]] = {
-    "drifts": drifts,
-    "fires-on-unpause": fires_on_unpause,
-    "first-run-late": first_run_late,
-    "utc-date": utc_date,
-    "moving-start-date": moving_start_date,
-    "uneven-cron": uneven_cron,
-    "clock-change": clock_changes,
-    "cron-or": cron_or,
-    "calendar-ends": calendar_ends,
-    "empty-window": empty_window,  # last, since its fix goes further than the others'
-}

@@ -1,0 +1,11 @@
+from functools import partial
+
+import pytest
+
+
+@pytest.fixture
+def check(capfd, tmp_path):
+    """`check("--json", name=source)` writes name.py beside those of earlier calls, and checks them all."""
+    from tests.harness.checking import check_in
+
+    return partial(check_in, tmp_path, capfd)
