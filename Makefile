@@ -26,7 +26,7 @@ up: $(VENV)/has-airflow ## run Airflow and its UI on dags/, until Ctrl-C
 
 test: test-quick test-packaging test-live ## all tests, on the newest Airflow
 
-test-quick: $(VENV)/has-test $(VENV)/has-lint $(VENV)/has-postgres ## the tests that need no live Airflow
+test-quick: $(VENV)/has-test $(VENV)/has-lint $(VENV)/has-postgres $(VENV)/has-dag-factory ## the tests that need no live Airflow
 	$(RUN) pytest $(QUICK) $(ARGS)
 
 test-packaging: $(VENV)/has-test ## install from a wheel and from git, outside the checkout
@@ -59,7 +59,7 @@ sweep: $(VENV)/has-test ## the long comparison of schedules with independent ora
 faults: test-own-stacks ## two schedulers on PostgreSQL, killed at random
 	$(RUN) tests.faults $(ARGS)
 
-test-own-stacks: $(VENV)/has-test $(VENV)/has-postgres $(VENV)/has-celery servers ## clock changes, an outage, Celery
+test-own-stacks: $(VENV)/has-test $(VENV)/has-postgres $(VENV)/has-celery servers ## clock changes, an outage, Celery, pinning
 	$(RUN) pytest tests/faults
 
 scale: $(VENV)/has-test $(VENV)/has-bench $(VENV)/has-postgres servers ## thousands of DAGs, beside stock cron
@@ -86,6 +86,11 @@ $(VENV)/has-airflow: pyproject.toml | $(UV)
 	@echo "Installing Airflow and this package into $(VENV)"
 	@test -x $(VENV)/bin/python || $(UV) venv --quiet --python '>=3.11,<3.15' $(VENV)
 	@$(UV) pip install --quiet --python $(VENV) --group airflow --editable .
+	@touch $@
+
+# In a folder of its own, since its plugin would add a listener to every test.
+$(VENV)/has-dag-factory: $(VENV)/has-airflow
+	@$(UV) pip install --quiet --python $(VENV) --no-deps --target $(VENV)/dag-factory --group yaml
 	@touch $@
 
 # One stamp for each dependency group in pyproject.toml.

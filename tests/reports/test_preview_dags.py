@@ -1,9 +1,12 @@
 """`preview` of DAG files and folders."""
 
+from datetime import datetime, timedelta, timezone
+
 import pytest
 import time_machine
 from icalendar import Calendar
 
+from airflow_wallclock.dags.neighbours import stock_neighbour
 from tests.harness.command import command
 from tests.harness.scheduler_dags import EXAMPLES, dag_file, moment, wallclock
 from tests.harness.version import AIRFLOW
@@ -152,3 +155,14 @@ def test_a_custom_timetable_is_counted_from_its_start_date(preview, step, first,
     header = header.replace("FIRST", first.replace("STEP", f"timedelta({step})"))
     source = dag_file("Steps()", header=header, start_date="pendulum.datetime(2023, 5, 16)")
     assert times(preview("--from", "2027-01-04", "--count=2", "--json", dag=source)) == expected
+
+
+def test_a_custom_timetables_neighbours_are_in_step_with_its_start_date():
+    names = {"STEP": timedelta(days=28)}
+    exec(STEPS.replace("FIRST", "restriction.earliest"), names)
+    start, own = (datetime(*day, tzinfo=timezone.utc) for day in ((2023, 5, 16), (2027, 1, 19)))
+    found = [
+        stock_neighbour(names["Steps"](), own.timestamp(), later=later, start_date=start)
+        for later in (False, True)
+    ]
+    assert found == [own - names["STEP"], own + names["STEP"]]

@@ -131,3 +131,31 @@ def test_through_a_switch_and_back_it_has_its_twins_windows_tasks_and_dates(sche
 def what_it_did(scheduler, run):
     window = [edge.isoformat() for edge in run.window]
     return window, scheduler.show(run.created), run.tasks, scheduler.render(run, DATES, "always")
+
+
+@pytest.mark.parametrize(
+    "schedule",
+    [
+        'CronDataIntervalTimetable("0 6 * * 1-5", "Asia/Shanghai")',
+        'CronTriggerTimetable("0 6 * * 1-5", timezone="Asia/Shanghai")',
+    ],
+)
+def test_manual_runs_and_backfills_are_the_twins_too(scheduler, monkeypatch, schedule):
+    monkeypatch.setenv("AIRFLOW__WALLCLOCK__PIN", "pinned")
+    tasks = 'BashOperator(task_id="always", bash_command="true")'
+    scheduler.set_clock("2026-03-10 12:00", "Asia/Shanghai")
+    scheduler.deploy(
+        "".join(stock_dag(schedule, dag_id=name, tasks=tasks) for name in ("pinned", "twin")), paused=True
+    )
+    # Airflow 2 gives a trigger timetable no neighbours, and we do.
+    has_neighbours = AIRFLOW < (3,) and "Interval" in schedule
+    template = DATES + " {{ prev_ds }} {{ next_ds }} {{ yesterday_ds }}" * has_neighbours
+    seen = {}
+    for dag_id in ("pinned", "twin"):
+        scheduler.trigger(dag_id)
+        scheduler.trigger(dag_id, logical_date="2026-02-03 00:00+00:00", run_id="chosen")
+        scheduler.backfill("2026-02-12 00:00+00:00", "2026-02-17 00:00+00:00", dag_id)
+        seen[dag_id] = [(run.window, scheduler.render(run, template)) for run in scheduler.runs(dag_id)]
+
+    assert len(seen["twin"]) == 5
+    assert seen["pinned"] == seen["twin"]

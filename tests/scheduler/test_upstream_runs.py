@@ -1,6 +1,7 @@
 """`all_runs_of` and `latest_run_of`, as Airflow's sensor calls them."""
 
 from datetime import datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
 
 import pytest
 from airflow.timetables.interval import CronDataIntervalTimetable, DeltaDataIntervalTimetable
@@ -102,6 +103,15 @@ def test_a_window_with_no_upstream_run_does_not_wait_for_ever(scheduler):
 def test_what_cannot_be_waited_for_fails_the_sensor(scheduler, schedule, upstream, problem):
     with pytest.raises(ScheduleError, match=problem):
         waits_for(scheduler, schedule, "2026-03-04 06:00", f"all_runs_of({upstream})")
+
+
+@pytest.mark.parametrize("zone", [BERLIN, "America/New_York"])
+def test_a_reloaded_day_waits_for_what_its_scheduled_run_did(scheduler, zone):
+    upstream, daily = (wallclock(at, covers="previous day", timezone=zone) for at in ("05:00", "06:00"))
+    functions = f"latest_run_of({upstream})", f"all_runs_of({upstream})"
+    found = waits_for(scheduler, daily, "2026-03-20 12:00", *functions, manual="2026-03-03 00:00+00:00")
+
+    assert found == [[scheduler.instant(datetime(2026, 3, 3, tzinfo=ZoneInfo(zone)))]] * 2
 
 
 def test_a_manual_run_for_now_waits_for_the_latest_run_by_now(scheduler):

@@ -81,7 +81,7 @@ def _latest_logical_date(
     upstream: Upstream, logical_date: datetime, context: Any = None, **_: Any
 ) -> datetime:
     # The sensor always passes its context.
-    moment = _stands_at(RunDates(context), context["dag_run"]) if context else logical_date
+    moment = _stands_at(RunDates.of(context), context["dag_run"]) if context else logical_date
     run = latest_run(upstream.times, moment, upstream.earliest)
     if run is None:
         raise ScheduleError(f"The upstream schedule has no run at or before {moment}: {upstream.times}")
@@ -95,7 +95,7 @@ def _stands_at(dates: RunDates, run: Any) -> datetime:
     chosen = plain_utc(run.logical_date)
     start, end = map(plain_utc, dates.window)
     # Reloading 3 March, with covers="previous day", needs the same upstream run as 4 March's 06:00 did.
-    if dates.schedule and start <= chosen < end <= datetime.now(timezone.utc):
+    if dates.schedule and chosen < end <= datetime.now(timezone.utc):
         slot = dates.schedule.slots.first_starting_from(start.timestamp())
         if slot and slot.end == end.timestamp():
             return utc(slot.at)
@@ -103,7 +103,7 @@ def _stands_at(dates: RunDates, run: Any) -> datetime:
 
 
 def _all_logical_dates(upstream: Upstream, _logical_date: datetime, context: Any, **_: Any) -> list[datetime]:
-    start, end = RunDates(context).window
+    start, end = RunDates.of(context).window
     if start.timestamp() == end.timestamp():
         raise ScheduleError(
             f"all_runs_of needs this run's window, and it has none: its data interval is the instant {start}."

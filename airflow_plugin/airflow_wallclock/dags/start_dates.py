@@ -21,6 +21,7 @@ _CLOCK_CALLS = ("now", "utcnow", "today", "yesterday", "tomorrow", "days_ago")
 _CLOCK_CALL = re.compile(rf"\b(?:{'|'.join(_CLOCK_CALLS)})\(")
 _WRITTEN_DAY = re.compile(r"(\d{4})(?:-|,\s*(?:month=)?)(\d\d?)(?:-|,\s*(?:day=)?)(\d\d?)")
 _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import \(?\s*(\w*)|import ([\w.]+))", re.MULTILINE)
+_RELATIVE_IN_YAML = re.compile(r"^ *start_date: \d+ ?(?:day|hour|minute|second)", re.MULTILINE)
 _TAKES_START_DATE = re.compile(r"(?i)dag|^dict$|^task$|^partial$|(operator|sensor)$")
 
 
@@ -44,7 +45,8 @@ def moving_start_date(dag: Dag, source: str, latest: Callable[[datetime], dateti
             continue
         if call := _clock_call(modules):
             return MovingStart(date, call.path and f"{call.path}, line {call.line}")
-        if date.microsecond:
+        # dag-factory reads "start_date: 2 days" as two days ago, and shows its YAML in the DAG's docs.
+        if date.microsecond or _RELATIVE_IN_YAML.search(getattr(dag, "doc_md", None) or ""):
             return MovingStart(date, None)
     return None
 

@@ -36,7 +36,7 @@ def bind(dag: Any, timetable: WallClockTimetable) -> None:
         _move_dates(dag, "end_date", lambda end: end if end == last else slots.latest_start_within(end))
     ignores_max_delay = bool(dag.catchup and timetable.max_delay)
     bound = timetable.for_dag(dag.dag_id, catchup=ignores_max_delay, end_date=end_date)
-    _replace_timetable(dag, timetable, bound)
+    replace_timetable(dag, timetable, bound)
     answer_previous_schedule(dag, timetable.schedule)
     count_slas_from_declared_times(dag, bound)
     go_by_declared_times()
@@ -57,7 +57,7 @@ def _move_dates(dag: Any, name: str, to_logical_date: Callable[[float], float]) 
     getattr(dag, "__dict__", {}).pop("_time_restriction", None)
 
 
-def _replace_timetable(dag: Any, old: WallClockTimetable, new: WallClockTimetable) -> None:
+def replace_timetable(dag: Any, old: object, new: WallClockTimetable) -> None:
     """Without changing an object that other DAGs may share."""
     if dag.timetable is old:
         dag.timetable = new

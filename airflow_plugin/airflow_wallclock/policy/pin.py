@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import warnings
-from copy import copy
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
 
 from airflow_wallclock.compat import HAS_SCHEDULE_INTERVAL
 from airflow_wallclock.dags.equal import CannotBeKept, equal_to
 from airflow_wallclock.dags.timetables import follows_the_clock, time_part, unwrapped
 from airflow_wallclock.errors import WallClockWarning
+from airflow_wallclock.policy.bind import replace_timetable
 from airflow_wallclock.schedule import ScheduleError
-from airflow_wallclock.timetable import WallClockTimetable, wallclock_of
+from airflow_wallclock.timetable import wallclock_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -76,13 +76,19 @@ def pin_for_setting(dag: Dag) -> None:
     if wallclock_of(dag.timetable) or getattr(dag, "parent_dag", None):
         return
     try:
-        try:
-            _move(dag, {})
-        except CannotBeKept as reason:
-            if follows_the_clock(time_part(dag.timetable)):
-                _say_why_not(dag, str(reason))
+        _move(dag, {})
+    except CannotBeKept as reason:
+        if _follows_the_clock(dag):
+            _say_why_not(dag, str(reason))
     except Exception as error:
         _say_why_not(dag, f"reading its schedule raised {error!r}")
+
+
+def _follows_the_clock(dag: Dag) -> bool:
+    try:
+        return follows_the_clock(time_part(dag.timetable))
+    except Exception:  # a custom timetable that no plugin lists, which Airflow reports itself
+        return True
 
 
 def _move(dag: Dag, arguments: dict[str, Any]) -> None:
@@ -96,21 +102,15 @@ def _move(dag: Dag, arguments: dict[str, Any]) -> None:
             f"{error} pin puts its arguments on top of {equal.call}, for DAG {dag.dag_id!r};"
             " None takes one of those away."
         ) from None
-    dag.timetable = _in_place_of(dag.timetable, timetable)
+    stock = unwrapped(dag.timetable)
+    replace_timetable(dag, stock, timetable)
+    # An asset schedule has made its text already, as "Triggered by datasets or At 06:00". The SDK's has none.
+    if dag.timetable is not timetable and hasattr(dag.timetable, "description"):
+        lead = dag.timetable.description.removesuffix(getattr(stock, "description", ""))
+        dag.timetable.description = lead + timetable.description
     if HAS_SCHEDULE_INTERVAL:
         # Where the two differ, Airflow 2 refuses the DAG, or stores the cron line and not the timetable.
         dag.schedule_interval = dag.timetable.summary  # type: ignore[attr-defined]
-
-
-def _in_place_of(schedule: Any, ours: WallClockTimetable) -> Any:
-    """An asset schedule keeps its assets. It is copied, since other DAGs may share it."""
-    if (stock := unwrapped(schedule)) is schedule:
-        return ours
-    wrapper = copy(schedule)
-    wrapper.timetable = ours
-    if hasattr(wrapper, "description") and hasattr(stock, "description"):  # the SDK's twins have none
-        wrapper.description = wrapper.description.removesuffix(stock.description) + ours.description
-    return wrapper
 
 
 def _say_why_not(dag: Dag, reason: str) -> None:

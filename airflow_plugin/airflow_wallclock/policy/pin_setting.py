@@ -52,10 +52,11 @@ def pin_if_named(dag: Dag) -> None:
 def prepare_for_forks() -> None:
     """Airflow parses each file in a fork of the process that loaded the plugin. They share its imports."""
     if _current().named:
-        import_module("airflow_wallclock.policy.bind")
+        from airflow_wallclock.timetable import WallClockTimetable
+
+        import_module("airflow_wallclock.policy.pin")
         # The first timetable reads the list of zones, and its description imports the sentences.
-        first = import_module("airflow_wallclock.policy.pin").WallClockTimetable("@daily", timezone="UTC")
-        str(first.description)
+        str(WallClockTimetable("@daily", timezone="UTC").description)
 
 
 def _current() -> Setting:
