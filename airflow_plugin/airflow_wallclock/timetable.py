@@ -1,114 +1,222 @@
 """Airflow's Timetable protocol over a Schedule.
 
 Users' databases hold this module's path and the class's name, so neither may change. Airflow loads the
-module for every DAG, so the schedule package is imported only once one of them uses it.
+module for every DAG, so the rest of the package is imported only once one of them uses it.
 """
 
 from __future__ import annotations
 
-import logging
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from copy import copy
-from datetime import date, datetime, timedelta, tzinfo
-from functools import cache, cached_property
+from datetime import date, datetime, timedelta
+from functools import cached_property, wraps
 from textwrap import shorten
-from time import time
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, ParamSpec, final
 
 from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
 
-from airflow_wallclock.scheduler.moments import seconds, utc
-from airflow_wallclock.scheduler.records import find_creation, find_row
-from airflow_wallclock.scheduler.run_ids import scheduled_run_id, second_run_id
+from airflow_wallclock.scheduler.frames import is_inside_scheduler
+from airflow_wallclock.scheduler.moments import utc
 
 if TYPE_CHECKING:
     from pendulum import DateTime
 
     from airflow_wallclock.schedule import Schedule
-    from airflow_wallclock.schedule.schedule import At
+    from airflow_wallclock.schedule.late.rules import LateRules, Missed
+    from airflow_wallclock.schedule.types import (
+        At,
+        Between,
+        CalendarLike,
+        Covers,
+        Crons,
+        Dates,
+        Duration,
+        Fold,
+        Gap,
+        Moment,
+        Moments,
+        Months,
+        On,
+        Roll,
+        Weekday,
+        Zone,
+    )
 
+_P = ParamSpec("_P")
 _LONGEST_DESCRIPTION = 1_000  # Airflow's column
 _MOST_REMEMBERED = 2_048
-_remembered: dict[tuple[type, str], WallClockTimetable] = {}
-_new_tuple: Any = tuple.__new__
-# From 3.2 a DagRunInfo also has partition fields. Its own constructors take as long as the whole decision.
-_NO_PARTITION = (None,) * (len(DagRunInfo._fields) - 2)
+_NEW_IN_VERSION_2 = ("dates", "max_pause")
+_remembered: dict[str, WallClockTimetable] = {}
 
 
+def _explains_keywords(init: Callable[_P, None]) -> Callable[_P, None]:
+    @wraps(init)
+    def checked(*arguments: _P.args, **keywords: _P.kwargs) -> None:
+        from airflow_wallclock.schedule.parse.keywords import check_keywords
+
+        check_keywords(init, keywords)
+        init(*arguments, **keywords)
+
+    return checked
+
+
+@final
 class WallClockTimetable(Timetable):
     """Runs a DAG at declared wall-clock times.
 
-    Takes the arguments of `Schedule`, and two that matter where catchup is off and runs were missed in an
-    outage: `missed` is "all" or "latest", and `max_delay` drops a run that would start later than that.
-    With `bounds="logical dates"`, `start_date` and `end_date` bound windows' starts, as on a stock timetable.
+        DAG("report", schedule=WallClockTimetable("06:00", timezone="Asia/Tokyo", covers="previous day"), ...)
+
+    Text is read in any letter case. A bad argument raises ScheduleError.
+
+    :param at: Times of day: "06:00", ["6am", "6pm"], or by days, {"mon-fri": "06:00", "sat": "09:00"}.
+        A cron line may stand here too. The default is midnight.
+    :param timezone: Where the clock hangs: "Europe/Berlin", "UTC", "+08:00" or a tzinfo.
+    :param on: Which days: "mon-fri", "day 15", "last business day of quarter". The default is every day,
+        or with a calendar every business day.
+    :param months: Only in these months: "jan,apr", "apr-sep", [1, 7].
+    :param every: A step: "10m", "2 weeks", "3 months".
+    :param between: The first and the last time of `every` on each day: "09:00-17:00".
+    :param anchor: Any one run's date or time, for a step that must be told where its count begins.
+    :param cron: Five-field cron lines or presets, in place of the arguments above.
+    :param week_starts: The weekday that begins a week. The default is the one after the calendar's weekend.
+    :param calendar: Which days are business days: "DE", "DE-BY", "NYSE", a Calendar, or a list of them.
+    :param roll: Where a run goes when its day is no business day: "skip", "following", "preceding",
+        "modified following", "modified preceding" or "nearest".
+    :param skip: Dates, and (first, last) pairs of dates, with no run.
+    :param extra: Further runs, each on its own date: "2027-12-23 12:00".
+    :param covers: The data of each run: "interval", "since last run", "days since previous run", or
+        periods such as "previous day", "current month", "2 days ago", "last 7 days". The default is none.
+    :param delay: Start each run this much after its declared time, with the same dates: "15m".
+    :param gap: For a time that the clock skips: "shift" moves it on with the clock, "next" runs it right
+        after the jump, "skip" drops it. The default is "shift", or "skip" for hourly and quicker steps.
+    :param fold: For a time that the clock repeats: "first", "second" or "both". The default is "first",
+        or "both" for hourly and quicker steps.
+    :param missed: Of several late times, "all" run, or only the "latest". The default is "all" where each
+        run has its own data: any `covers` but "since last run". This and the next two need catchup=False.
+    :param max_delay: Leave out a run that could only start more than this late: "30m".
+    :param max_pause: The times of a pause up to this long run when it ends. The default is a week or 100
+        runs where each run has its own data, and else "0s". No break of over 30 days is made up for.
+    :param dates: Whether `ds` and its kin are on the schedule's clock, "local", or in "utc". The default is
+        "local".
+    :param bounds: What `start_date` and `end_date` bound: "declared times", the default, or "logical dates",
+        as on a stock timetable.
     """
 
     dag_id: str | None = None  # of the DAG that the policy has fitted to it
     dates: str | None = None  # as stated; None is "local" too
     bounds: str | None = None  # not stored: only the policy reads it, as the DAG's file is loaded
 
+    @_explains_keywords
     def __init__(
         self,
         at: At | None = None,
         *,
-        timezone: str | tzinfo | None = None,
-        missed: str | None = None,
-        max_delay: str | timedelta | None = None,
-        dates: str | None = None,
-        bounds: str | None = None,
-        **arguments: Any,
+        timezone: Zone,
+        on: On | None = None,
+        months: Months | None = None,
+        every: Duration | None = None,
+        between: Between | None = None,
+        anchor: Moment | None = None,
+        cron: Crons | None = None,
+        week_starts: Weekday | None = None,
+        calendar: CalendarLike | None = None,
+        roll: Roll | None = None,
+        skip: Dates | None = None,
+        extra: Moments | None = None,
+        covers: Covers | None = None,
+        delay: Duration | None = None,
+        gap: Gap | None = None,
+        fold: Fold | None = None,
+        missed: Missed | str | None = None,
+        max_delay: Duration | None = None,
+        max_pause: Duration | None = None,
+        dates: Literal["local", "utc"] | str | None = None,
+        bounds: Literal["declared times", "logical dates"] | str | None = None,
     ) -> None:
         from airflow_wallclock.schedule import Schedule
-        from airflow_wallclock.schedule.engine.refusals import refuse_windows_that_start_late
+        from airflow_wallclock.schedule.late.rules import LateRules
         from airflow_wallclock.schedule.parse.text import read_choice
 
-        self.dates = None if dates is None else read_choice(dates, "dates", ("local", "utc"))
+        schedule = Schedule(
+            at,
+            timezone=timezone,
+            on=on,
+            months=months,
+            every=every,
+            between=between,
+            anchor=anchor,
+            cron=cron,
+            week_starts=week_starts,
+            calendar=calendar,
+            roll=roll,
+            skip=skip,
+            extra=extra,
+            covers=covers,
+            delay=delay,
+            gap=gap,
+            fold=fold,
+        )
+        schedule.check_for_airflow()
+        if dates is not None:
+            self.dates = read_choice(dates, "dates", ("local", "utc"))
         if bounds is not None:
             self.bounds = read_choice(bounds, "bounds", ("declared times", "logical dates"))
-        self._adopt(Schedule(at, timezone=timezone, **arguments), missed, max_delay, {})  # type: ignore[arg-type]
-        refuse_windows_that_start_late(self.schedule.slots.spec)
+        self._adopt(schedule, LateRules(schedule.slots, missed, max_delay, max_pause), {})
 
-    def _adopt(self, schedule: Schedule, missed: object, max_delay: object, of_dag: dict[str, Any]) -> None:
-        from airflow_wallclock.schedule.due import Dispatcher
+    def __init_subclass__(cls, **_: object) -> None:
+        raise TypeError(
+            f"{cls.__name__} cannot be a subclass of WallClockTimetable, since Airflow would store a class"
+            " that its scheduler does not know. To share arguments, write a function that returns"
+            ' WallClockTimetable(...), or use functools.partial(WallClockTimetable, timezone="...").'
+        )
 
-        self.schedule = schedule
-        self._answered: tuple[object, tuple[float, float]] = ((), (0, 0))
-        self._dispatcher = Dispatcher(schedule.slots, missed, max_delay)
+    def _adopt(self, schedule: Schedule, rules: LateRules, of_dag: Mapping[str, Any]) -> None:
+        from airflow_wallclock.scheduler.dispatch import Dispatcher
+
+        self.schedule, self.late_rules = schedule, rules
         self._of_dag = {name: of_dag[name] for name in ("catchup", "end_date") if of_dag.get(name)}
         end_date = self._of_dag.get("end_date")
-        self._end_date = end_date and datetime.fromisoformat(end_date).timestamp()
+        self._dispatcher = Dispatcher(rules, end_date and datetime.fromisoformat(end_date).timestamp())
 
     @property
-    def missed(self) -> str:
-        return self._dispatcher.missed
+    def missed(self) -> Missed:
+        return self.late_rules.missed
 
     @property
     def max_delay(self) -> timedelta | None:
-        seconds = self._dispatcher.max_delay
-        return None if seconds is None else timedelta(seconds=seconds)
+        return _length(self.late_rules.max_delay)
+
+    @property
+    def max_pause(self) -> timedelta | None:
+        """None unless it was stated."""
+        return _length(self.late_rules.max_pause)
 
     def for_dag(self, dag_id: str, *, catchup: bool, end_date: datetime | None) -> WallClockTimetable:
-        """A copy that knows two things about its DAG which Airflow does not pass on when they matter."""
+        """A copy with two things about its DAG that belong to the stored form."""
         bound = copy(self)
         bound.dag_id = dag_id
         of_dag = {"catchup": catchup, "end_date": end_date and utc(end_date.timestamp()).isoformat()}
-        bound._adopt(self.schedule, self.missed, self.max_delay, of_dag)
+        bound._adopt(self.schedule, self.late_rules, of_dag)
         return bound
 
     def latest_logical_date(self, latest: datetime) -> float:
         """The DAG's own end date bounds declared times; any other, such as a backfill's, logical dates."""
-        bound = latest.timestamp()
-        return self.schedule.slots.latest_start_within(bound) if bound == self._end_date else bound
+        return self._dispatcher.latest_logical_date(latest)
 
     @cached_property
     def summary(self) -> str:
-        from airflow_wallclock.schedule.explain.sentences import headline
-
-        return headline(self.schedule.slots.spec)
+        return self.schedule.summary
 
     @property
     def description(self) -> str:  # type: ignore[override]
-        notice = self.schedule.calendar.ending_notice(date.today())
-        text = f"{self._sentence} {notice}" if notice else self._sentence
+        from airflow_wallclock.schedule import ScheduleError
+
+        text = self._sentence
+        # An asset schedule reads this as it is opened, also in a scheduler that lacks the calendar.
+        with suppress(ScheduleError):
+            if notice := self.schedule.calendar.ending_notice(date.today()):
+                text = f"{text} {notice}"
         return text if len(text) <= _LONGEST_DESCRIPTION else shorten(text, _LONGEST_DESCRIPTION)
 
     @cached_property
@@ -118,55 +226,47 @@ class WallClockTimetable(Timetable):
     def serialize(self) -> dict[str, Any]:
         from airflow_wallclock.schedule.spec import NEWEST_VERSION
 
-        stored = self.schedule.serialize() | self._dispatcher.arguments() | self._of_dag
-        return stored | {"version": NEWEST_VERSION, "dates": self.dates} if self.dates else stored
+        stored = self.schedule.serialize() | self.late_rules.arguments() | self._of_dag
+        if self.dates:
+            stored["dates"] = self.dates
+        if any(name in stored for name in _NEW_IN_VERSION_2):
+            stored["version"] = NEWEST_VERSION
+        return stored
 
     @classmethod
     def deserialize(cls, data: dict[str, Any]) -> WallClockTimetable:
         # Airflow does this many times for each DAG in each sync, so equal forms share one timetable.
-        key = cls, repr(data)
+        key = repr(data)
         if (timetable := _remembered.get(key)) is None:
-            from airflow_wallclock.schedule import Schedule
+            try:
+                timetable = cls._open(data)
+            except Exception as error:
+                if not is_inside_scheduler():
+                    raise
+                # An error here would end Airflow 2's scheduler, and keep the DAG in the way of all others.
+                from airflow_wallclock.scheduler.unreadable import UnreadableTimetable
 
-            timetable, schedule = cls.__new__(cls), Schedule.deserialize(data)
-            timetable.dates = data.get("dates")
-            timetable._adopt(schedule, data.get("missed"), data.get("max_delay"), data)
+                return UnreadableTimetable(data, error)  # type: ignore[return-value]
             if len(_remembered) >= _MOST_REMEMBERED:
                 _remembered.clear()
             _remembered[key] = timetable
         return timetable
 
+    @classmethod
+    def _open(cls, data: dict[str, Any]) -> WallClockTimetable:
+        from airflow_wallclock.schedule import Schedule
+        from airflow_wallclock.schedule.late.rules import LateRules
+
+        timetable, schedule = cls.__new__(cls), Schedule.deserialize(data)
+        timetable.dates = data.get("dates")
+        rules = LateRules(schedule.slots, data.get("missed"), data.get("max_delay"), data.get("max_pause"))
+        timetable._adopt(schedule, rules, data)
+        return timetable
+
     def next_dagrun_info(
         self, *, last_automated_data_interval: DataInterval | None, restriction: TimeRestriction
     ) -> DagRunInfo | None:
-        earliest, latest, catchup = restriction
-        interval, answered = last_automated_data_interval, self._answered
-        last: tuple[float, float] | None
-        if catchup and interval is answered[0]:
-            # A backfill or a calendar is feeding our answers back, so there is no row to look for.
-            last, row = answered[1], None
-        else:
-            last, row = interval and (seconds(interval[0]), seconds(interval[1])), find_row()
-            if row and row.has_served_pending and row.pending:
-                interval, last = None, row.pending
-            elif not row and not catchup:
-                _say_that_records_are_missing()
-        bounds = seconds(earliest) if earliest else None, self.latest_logical_date(latest) if latest else None
-        if (due := self._dispatcher.next_due(last, bounds, catchup, time(), row)) is None:
-            return None
-        at, start, end = due
-        window_start = window_end = utc(end)
-        if interval and last and start == last[1] and interval[1].tzinfo is window_end.tzinfo:
-            window_start = interval[1]
-        elif start != end:
-            window_start = utc(start)
-        at += self._dispatcher.delay
-        window = _new_tuple(DataInterval, (window_start, window_end))
-        self._answered = window, (start, end)
-        info: DagRunInfo = _new_tuple(
-            DagRunInfo, (window_end if at == end else utc(at), window, *_NO_PARTITION)
-        )
-        return info
+        return self._dispatcher.next_info(last_automated_data_interval, restriction)
 
     def infer_manual_data_interval(self, *, run_after: DateTime) -> DataInterval:
         from airflow_wallclock.scheduler.manual_runs import inferred_interval
@@ -176,16 +276,7 @@ class WallClockTimetable(Timetable):
     def generate_run_id(self, *, run_type: Any, data_interval: DataInterval | None, **extra: Any) -> str:
         if run_type != "scheduled" or data_interval is None:
             return super().generate_run_id(run_type=run_type, data_interval=data_interval, **extra)
-        start, end = data_interval.start.timestamp(), data_interval.end.timestamp()
-        at = self._dispatcher.declared_for(start, end)
-        declared = self.schedule.slots.clock.local(end if at is None else at)
-        run_id = scheduled_run_id(declared, has_window=start < end)
-        if creation := find_creation():
-            if creation.is_taken(run_id, declared):
-                run_id = second_run_id(run_id, data_interval.start)
-            if at is not None and "catchup" not in self._of_dag and self._dispatcher.is_stale(at, time()):
-                creation.drop(run_id, f"It would start more than max_delay ({self.max_delay}) late.")
-        return run_id
+        return self._dispatcher.run_id(data_interval)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, WallClockTimetable) and self.serialize() == other.serialize()
@@ -196,20 +287,15 @@ class WallClockTimetable(Timetable):
     def __repr__(self) -> str:
         from airflow_wallclock.schedule.parse.text import as_call
 
-        arguments = self.schedule.slots.spec.arguments() | self._dispatcher.arguments()
         stated = {name: value for name in ("dates", "bounds") if (value := getattr(self, name))}
-        return as_call(type(self).__name__, arguments | stated)
+        return as_call(type(self).__name__, self.schedule.arguments() | self.late_rules.arguments() | stated)
 
 
 def wallclock_of(timetable: object) -> WallClockTimetable | None:
     """Ours, also from inside one of Airflow's asset schedules."""
     inner = getattr(timetable, "timetable", timetable)
-    # Not isinstance: on a Protocol's subclass that is slow.
-    return inner if WallClockTimetable in type(inner).__mro__ else None  # type: ignore[return-value]
+    return inner if type(inner) is WallClockTimetable else None
 
 
-@cache
-def _say_that_records_are_missing() -> None:
-    logging.getLogger(__name__).warning(
-        "Asked for the next run without the DAG's row at hand: only the last five minutes count as owed."
-    )
+def _length(seconds: int | None) -> timedelta | None:
+    return None if seconds is None else timedelta(seconds=seconds)

@@ -198,13 +198,46 @@ def test_every_way_that_airflow_logs_a_pause_is_read(scheduler, audit):
     for row in ways.values():
         log(scheduler, *row)
     log(scheduler, "cli_dag_pause", "(", "--treat-dag-id-as-regex")
-    outage_until(scheduler, "2026-03-04 12:00")
+    outage_until(scheduler, "2026-03-04 06:00")
+    scheduler.set_clock("2026-03-04 12:00")
 
     reasons = {dag_id: holes(report)[-1] for dag_id, report in by_id(audit("--json")).items()}
 
     assert reasons == {
         dag_id: ("missed" if dag_id == "refused" else "paused", "03T06", "03T06") for dag_id in ways
     }
+
+
+def test_a_request_to_pause_that_the_runs_contradict_explains_nothing(scheduler, audit):
+    hourly = functools.partial(wallclock, every="1h", timezone=ZONE)
+    deploy(
+        scheduler, late=hourly(), short=hourly(covers="interval"), overdue=wallclock("14:00", timezone=ZONE)
+    )
+    scheduler.run_until("2026-03-01 13:10")
+    for dag_id in ("late", "short", "overdue"):
+        log(scheduler, "cli_dag_pause", dag_id, None)  # and answered "n"
+    scheduler.set_clock("2026-03-01 15:30")
+    assert holes(by_id(audit("--json"))["overdue"])[-1] == ("missed", "01T14", "01T14")
+    outage_until(scheduler, "2026-03-01 15:30")
+    scheduler.run_until("2026-03-01 16:10")
+    lose("short", *scheduler.runs("short")[2:4])  # a pause this short would have left none out
+
+    reports = by_id(audit("--json"))
+
+    assert holes(reports["late"])[-1] == ("missed", "01T14", "01T14")
+    assert holes(reports["short"])[-1] == ("missed", "01T14", "01T15")
+
+
+def test_a_window_that_was_joined_after_an_edit_fills_its_time(scheduler, audit):
+    deploy(scheduler, dag=wallclock("05:00", timezone=ZONE, covers="interval"))
+    scheduler.run_until("2026-03-02 12:00")
+    deploy(scheduler, dag=wallclock("07:00", timezone=ZONE, covers="interval"))
+    scheduler.run_until("2026-03-04 12:00")
+
+    result = audit("--json", "--from", "2026-03-02T06:00+08:00")
+
+    assert (result.status, by_id(result)["dag"]["ran"]) == (0, 2)
+    assert holes(by_id(result)["dag"]) == [("before this schedule", "02T07", "02T07")]
 
 
 def test_a_new_dag_waits_paused_and_catching_up_is_not_lateness(scheduler, audit):

@@ -40,21 +40,6 @@ def test_one_run_that_covers_the_interval_makes_the_way_back_exact(scheduler, co
     assert starts_with(scheduler, stock, "06") == ["05 06:00", "06 06:00"]
 
 
-@pytest.mark.parametrize(("covers", "start"), [("interval", "16:00"), ("since last run", "13:00")])
-def test_a_pause_that_is_not_logged_drops_the_times_that_were_waiting_when_it_began(scheduler, covers, start):
-    scheduler.deploy(
-        dag_file(wallclock(every="1h", covers=covers), start_date="pendulum.datetime(2026, 3, 2, 12)")
-    )
-    scheduler.run_until("2026-03-02 13:10")
-    scheduler.set_clock("2026-03-02 16:10")
-    scheduler.pause("dag")
-    scheduler.parse()
-    scheduler.unpause("dag")
-    scheduler.run_until("2026-03-02 17:10")
-
-    assert scheduler.windows()[1:] == [(f"2026-03-02 {start}", "2026-03-02 17:00")]
-
-
 @pytest.mark.parametrize("covers", [None, "interval", "previous day"])
 @pytest.mark.parametrize("stock", [CRON_INTERVAL, CRON_TRIGGER])
 def test_back_at_utc_a_stock_timetable_finds_its_run_id_free(scheduler, stock, covers):
@@ -65,11 +50,21 @@ def test_back_at_utc_a_stock_timetable_finds_its_run_id_free(scheduler, stock, c
     assert starts_with(scheduler, stock.replace("Berlin", "London"), "05")[-1] == "05 06:00"
 
 
-def test_a_shorter_step_runs_all_of_the_waiting_window_though_it_began_before_the_dag_was_active(scheduler):
-    scheduler.deploy(dag_file(wallclock(every="3h", covers="interval")), paused=True)
-    scheduler.run_until("2026-03-02 16:30")
-    scheduler.unpause("dag")
+def test_a_pause_before_the_first_run_counts_as_before_the_first_unpause(scheduler):
     scheduler.deploy(dag_file(wallclock(every="1h", covers="interval")))
-    scheduler.run_until("2026-03-02 17:10")
+    scheduler.pause("dag")
+    scheduler.run_until("2026-03-02 13:05")
+    scheduler.unpause("dag")
+    scheduler.run_until("2026-03-02 14:05")
 
-    assert scheduler.logical_dates() == ["2026-03-02 15:00", "2026-03-02 16:00"]
+    assert scheduler.windows() == [("2026-03-02 13:00", "2026-03-02 14:00")]
+
+
+def test_of_a_pause_that_no_parse_saw_the_latest_time_runs_as_after_an_outage(scheduler):
+    scheduler.deploy(dag_file(wallclock("13:00")))
+    scheduler.pause("dag")
+    scheduler.set_clock("2026-03-02 13:00:20")
+    scheduler.unpause("dag")
+    scheduler.settle()
+
+    assert scheduler.starts() == ["2026-03-02 13:00:20"]

@@ -34,7 +34,9 @@ def test_a_time_that_passed_a_second_before_the_first_parse_does_not_run(schedul
     assert scheduler.starts() == ["2026-03-03 06:00"]
 
 
-@pytest.mark.parametrize("arguments", [{}, {"missed": "all"}, {"covers": "interval"}], ids=str)
+@pytest.mark.parametrize(
+    "arguments", [{}, {"missed": "all"}, {"covers": "interval", "max_pause": "0s"}], ids=str
+)
 def test_times_that_pass_in_a_pause_do_not_run(scheduler, arguments):
     deploy_hourly(scheduler, arguments)
     scheduler.pause("dag")
@@ -73,7 +75,7 @@ def test_a_pause_that_holds_no_declared_time_changes_nothing(scheduler):
 
 
 def test_an_outage_after_a_pause_owes_only_its_own_times(scheduler):
-    deploy_hourly(scheduler, {"covers": "interval"})
+    deploy_hourly(scheduler, {"covers": "interval", "max_pause": "1h"})
     scheduler.pause("dag")
     scheduler.run_until("2026-03-02 15:10")
     scheduler.unpause("dag")
@@ -188,7 +190,7 @@ def test_with_catchup_every_time_runs_whatever_the_pause_or_missed(scheduler):
 
 
 def test_clearing_an_old_run_repeats_and_revives_nothing(scheduler):
-    deploy_hourly(scheduler, {"covers": "interval"})
+    deploy_hourly(scheduler, {"covers": "interval", "max_pause": "1h"})
     scheduler.pause("dag")
     scheduler.run_until("2026-03-02 15:10")
     scheduler.unpause("dag")

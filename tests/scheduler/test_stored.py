@@ -1,14 +1,14 @@
 """What users' databases hold. Later releases must read all of it: add cases, and never edit one."""
 
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pendulum
 import pytest
 from airflow.timetables.base import TimeRestriction
 
 from airflow_wallclock import ScheduleError, WallClockTimetable
-from airflow_wallclock.scheduler.run_ids import declared_time
+from airflow_wallclock.scheduler.run_ids import time_in_id
 from tests.harness.scheduler_dags import dag_file, moment, wallclock
 
 STORED = """
@@ -29,6 +29,14 @@ def test_a_version_1_timetable_opens_whole():
         timetable.next_dagrun_info(last_automated_data_interval=first.data_interval, restriction=bounds)
         is None
     )
+
+
+def test_max_pause_makes_the_form_version_2():
+    timetable = WallClockTimetable("06:00", timezone="UTC", max_pause="0 Seconds")
+    stored = {"version": 2, "timezone": "UTC", "at": ["06:00"], "max_pause": "0s"}
+
+    assert timetable.serialize() == stored
+    assert WallClockTimetable.deserialize(stored).max_pause == timedelta(0)
 
 
 def test_a_newer_version_is_refused_by_name():
@@ -54,7 +62,7 @@ def test_the_class_path():
     ],
 )
 def test_run_ids(run_id, declared):
-    assert declared_time(run_id) == (declared and datetime.fromisoformat(declared))
+    assert time_in_id(run_id) == (declared and datetime.fromisoformat(declared))
 
 
 def test_an_unchanged_file_makes_no_new_dag_version(scheduler):

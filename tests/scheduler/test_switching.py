@@ -38,10 +38,7 @@ def run_with(scheduler, schedule, until, **dag):
 def test_from_a_stock_timetable_to_ours_and_back(scheduler, stock, covers):
     schedule, _ = STOCK[stock]
     assert run_with(scheduler, schedule, "03-03")
-    # Airflow 2.7 counts a delta from activation, which leaves most of a day's data waiting at the switch.
-    waiting = ["03-03 12:00"] * (AIRFLOW < (2, 8) and (stock, covers) == ("delta-interval", "interval"))
-    ours = run_with(scheduler, wallclock("06:00", covers=covers), "03-05")
-    assert ours == [*waiting, "03-04 06:00", "03-05 06:00"]
+    assert run_with(scheduler, wallclock("06:00", covers=covers), "03-05") == ["03-04 06:00", "03-05 06:00"]
     assert run_with(scheduler, schedule, "03-07")
     assert {run.state for run in scheduler.runs()} == {"success"}
 
@@ -150,9 +147,10 @@ def test_from_a_stock_trigger_to_the_current_day_repeats_no_run(scheduler, catch
     ]
 
 
-def test_from_daily_to_hourly_intervals_loses_no_data(scheduler):
-    run_with(scheduler, wallclock("09:00", covers="interval"), "03-03")
-    run_with(scheduler, wallclock(every="1h", covers="interval"), "03-03")
-    scheduler.run_until("2026-03-03 12:01")
+@pytest.mark.parametrize("stock", ["midnight-interval", "cron-interval", "cron-trigger"])
+def test_a_switch_to_intervals_starts_where_the_last_window_ended(scheduler, stock):
+    run_with(scheduler, STOCK[stock][0], "03-03")
+    run_with(scheduler, wallclock("07:00", covers="interval"), "03-04")
 
-    assert scheduler.logical_dates()[-3:] == ["2026-03-03 09:00", "2026-03-03 10:00", "2026-03-03 11:00"]
+    (_, last_end), (start, end) = scheduler.windows()[-2:]
+    assert (start[:16], end) == (last_end, "2026-03-04 07:00")

@@ -4,8 +4,8 @@ import hashlib
 import re
 import time
 from collections import Counter
-from collections.abc import Mapping
-from datetime import datetime, timezone
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta, timezone
 from itertools import pairwise
 from typing import Any
 
@@ -16,18 +16,44 @@ from airflow_wallclock.compat.operators import (
     AirflowFailException,
     BaseSensorOperator,
 )
+from airflow_wallclock.compat.shapes import Dag
 from airflow_wallclock.db.from_task import waiting_since
-from airflow_wallclock.macros.handed_down import RUN_ID_PREFIX
+from airflow_wallclock.macros.handed_down import CONF_KEY, RUN_ID_PREFIX
 from airflow_wallclock.macros.run_dates import RunDates
+from airflow_wallclock.scheduler.run_ids import is_allowed
 
 LONGEST_PAUSE = 60  # seconds between two looks at a child
 SECONDS_TO_START = 30  # many passes of a scheduler that is known to be alive, since it ran this task
 
 
-def chain_dags(*dags: Any, **arguments: Any) -> list[Any]:
-    """One task for each DAG or DAG id, in order, named `run_<dag_id>`. `arguments` go to each task."""
+def chain_dags(
+    *dags: Dag | str | Sequence[Dag | str],
+    conf: Mapping[str, object] | str | None = None,
+    rerun_finished: bool | None = None,
+    poke_interval: float | timedelta | None = None,
+    timeout: float | timedelta | None = None,
+    **task_arguments: object,
+) -> list["RunDag"]:
+    """Run existing DAGs one after another, with this DAG's dates. Gives their tasks, named `run_<dag_id>`.
+
+    :param dags: The DAGs or their ids, in order.
+    :param conf: For each child's run. Its values are templated.
+    :param rerun_finished: When a task is cleared, run its child again even if that had succeeded.
+    :param poke_interval: Seconds between two looks at a child. By default they grow with the wait, to 60.
+    :param timeout: Seconds to wait for each child. The default is that of Airflow's sensors.
+    :param task_arguments: What any of Airflow's operators takes, such as `retries` or `pool`.
+    """
     given = dags[0] if len(dags) == 1 and isinstance(dags[0], (list, tuple)) else dags
     dag_ids: list[Any] = [getattr(dag, "dag_id", dag) for dag in given]
+    named = {
+        "conf": conf,
+        "rerun_finished": rerun_finished,
+        "poke_interval": poke_interval,
+        "timeout": timeout,
+    }
+    # One that is not passed on may come from the DAG's default_args.
+    arguments: dict[str, Any] = {name: value for name, value in named.items() if value is not None}
+    arguments |= task_arguments
     if not dag_ids:
         raise ValueError('chain_dags needs the DAGs to run, as in chain_dags("extract", "publish").')
     for dag_id in dag_ids:
@@ -64,7 +90,7 @@ class RunDag(BaseSensorOperator):  # type: ignore[misc]
         child_dag_id: str,
         conf: Mapping[str, Any] | None = None,
         rerun_finished: bool = False,
-        poke_interval: Any = None,
+        poke_interval: float | timedelta | None = None,
         **arguments: Any,
     ) -> None:
         super().__init__(**{**arguments, "mode": "reschedule"}, poke_interval=poke_interval or LONGEST_PAUSE)
@@ -78,7 +104,7 @@ class RunDag(BaseSensorOperator):  # type: ignore[misc]
         self.rerun_finished = rerun_finished
         self.sets_own_pace = poke_interval is None
 
-    def poke(self, context: Any) -> bool:
+    def poke(self, context: Mapping[str, Any]) -> bool:
         child = child_run(context, self.child_dag_id, _child_run_id(self.dag_id, context["run_id"]))
         since = waiting_since(context)
         if self.sets_own_pace:  # a short child is noticed soon, and a long one costs few task starts
@@ -93,7 +119,7 @@ class RunDag(BaseSensorOperator):  # type: ignore[misc]
                 " Check the id in chain_dags and that the DAG is deployed, then clear this task."
             ) from None
 
-    def _advance(self, child: ChildRun, context: Any, is_new_attempt: bool) -> bool:
+    def _advance(self, child: ChildRun, context: Mapping[str, Any], is_new_attempt: bool) -> bool:
         state = child.state()
         self.log.info("Run %s of %s: %s", child.run_id, child.dag_id, state or "not yet created")
         is_rerun = is_new_attempt and (state == "failed" or (state == "success" and self.rerun_finished))
@@ -106,27 +132,34 @@ class RunDag(BaseSensorOperator):  # type: ignore[misc]
                 f"The DAG {child.dag_id!r} is paused. Unpause it, then clear this task."
             )
         if state is None:
-            _create(child, self._child_conf(context))
+            _create(child, self._child_conf(context, child.run_id))
         elif is_rerun:
             child.clear()
         elif paused is None:
             _require_start(child)
         return False
 
-    def _child_conf(self, context: Any) -> dict[str, Any]:
+    def _child_conf(self, context: Mapping[str, Any], run_id: str) -> dict[str, Any]:
         # Not checked when the file is parsed: a template or an XCom may stand for the mapping.
         if not isinstance(own := self.conf or {}, Mapping):
             raise AirflowFailException(
                 f"chain_dags: conf={own!r} is not a mapping. Template its values one by one, as in"
                 ' {"day": "{{ local_ds() }}"}, or set render_template_as_native_obj=True on the DAG.'
             )
-        return {**own, **RunDates(context).for_child().as_conf()}
+        dates = RunDates(context).for_child().as_conf()
+        if not run_id.startswith(RUN_ID_PREFIX):
+            dates[CONF_KEY]["run_id"] = run_id  # the id itself does not show that a chain started the run
+        return {**own, **dates}
 
 
 def _child_run_id(controller_id: str, run_id: str) -> str:
     """The same for each attempt, different for each controller, and within Airflow's 250 characters."""
     digest = hashlib.sha256(f"{controller_id} {run_id}".encode()).hexdigest()
-    return f"{RUN_ID_PREFIX}{run_id[:200]}__{digest[:8]}"
+    if is_allowed(telling := f"{RUN_ID_PREFIX}{run_id[:200]}__{digest[:8]}"):
+        return telling
+    # Whatever allowed_run_id_pattern says, Airflow accepts this shape. A real time in it could be the id of
+    # someone else's run, which the chain would then take for its own.
+    return "manual__{}{}{}{}-{}{}-{}{}T{}{}:{}{}:{}{}+00:00".format(*str(int(digest, 16))[-14:])
 
 
 def _create(child: ChildRun, conf: dict[str, Any]) -> None:

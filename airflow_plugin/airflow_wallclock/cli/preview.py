@@ -30,7 +30,7 @@ from airflow_wallclock.reports.preview.schedules import (
     preview_schedule,
 )
 from airflow_wallclock.schedule import Schedule, ScheduleError
-from airflow_wallclock.schedule.due import Dispatcher
+from airflow_wallclock.schedule.late.rules import LateRules
 from airflow_wallclock.schedule.parse.dates import read_datetime
 
 EXAMPLES = """
@@ -65,6 +65,7 @@ SCHEDULE_FLAGS = {
     "fold": "first, second, both",
     "missed": "all, latest; for late runs, so it changes no time shown",
     "max_delay": "30m; likewise",
+    "max_pause": "2d; likewise",
 }
 _REPEATABLE = {"at", "on", "months", "cron", "calendar", "skip", "extra", *CALENDAR_FLAGS}
 _STDOUT = Path("-")
@@ -141,16 +142,20 @@ def _flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def _schedule(missed: str | None = None, max_delay: str | None = None, **flags: Any) -> Schedule:
+def _schedule(
+    missed: str | None = None, max_delay: str | None = None, max_pause: str | None = None, **flags: Any
+) -> Schedule:
     """Refuses what the timetable would, without importing Airflow."""
     try:
         schedule = Schedule(**with_calendar(flags))
     except ScheduleError as error:
         raise in_flags(error) from None
     schedule.check_for_airflow()
-    Dispatcher(schedule.slots, missed, max_delay)
-    if missed or max_delay:
-        print_note("--missed and --max-delay act only on runs that are late, so they change no time here.")
+    LateRules(schedule.slots, missed, max_delay, max_pause)
+    if missed or max_delay or max_pause:
+        print_note(
+            "--missed, --max-delay and --max-pause act only on runs that are late, and change no time here."
+        )
     return schedule
 
 

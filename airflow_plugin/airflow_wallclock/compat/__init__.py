@@ -24,8 +24,6 @@ HAS_DEADLINES = _AIRFLOW >= (3, 1)
 STORED_DAG_CREATES_RUNS = _AIRFLOW >= (3, 1)
 PLUGINS_GET_LOGIN_COOKIE = _AIRFLOW >= (3, 1, 1)
 
-STOCK_IDS_NAME_LOGICAL_DATE = _AIRFLOW < (3, 2)
-NEXT_RUN_FOLLOWS_A_RUN = _AIRFLOW >= (3, 2)  # `calculate_dagrun_date_fields` takes a run, not an interval
 TASKS_CAN_ASK_FOR_DAGS = _AIRFLOW >= (3, 2)
 SDK_IS_SPLIT_FROM_CORE = _AIRFLOW >= (3, 2)  # it has its own timetables, and modules moved
 PROVIDERS_ADD_COMMANDS = _AIRFLOW >= (3, 2)

@@ -11,7 +11,7 @@ from airflow.models.serialized_dag import SerializedDagModel
 from sqlalchemy.engine import Connection
 
 from airflow_wallclock.compat import KEEPS_EARLIER_VERSIONS
-from airflow_wallclock.db.pauses import pause_events
+from airflow_wallclock.db.pauses import PauseRequest, pause_requests
 from airflow_wallclock.db.stored_forms import timetable_text, unpack
 from airflow_wallclock.db.tables import (
     ACTIVE_STATES,
@@ -42,7 +42,7 @@ class Landmarks(NamedTuple):
 class History(NamedTuple):
     runs: list[StoredRun]  # those that may be for a time in the range, and all active ones
     landmarks: Landmarks
-    pause_events: list[tuple[float, bool]]
+    pause_requests: list[PauseRequest]
     first_stored: float | None
     schedule_edited: float | None  # known on Airflow 3, if it was after the range began
     last_heartbeat: float | None  # of any scheduler
@@ -61,7 +61,7 @@ def read_histories(
     for run in runs_where(connection, wanted, named):
         runs[run.dag_id].append(run)
     landmarks = _landmarks(connection, named, start)
-    events = pause_events(connection, dag_ids)
+    requests = pause_requests(connection, dag_ids)
     stored = _first_stored(connection, named)
     edits = _schedule_edits(connection, named, start) if KEEPS_EARLIER_VERSIONS else {}
     heartbeat = _last_heartbeat(connection)
@@ -69,7 +69,7 @@ def read_histories(
         dag_id: History(
             runs[dag_id],
             landmarks.get(dag_id, Landmarks()),
-            events.get(dag_id, []),
+            requests.get(dag_id, []),
             stored.get(dag_id),
             edits.get(dag_id),
             heartbeat,

@@ -1,14 +1,11 @@
-"""When DAGs were paused and unpaused, as far as Airflow's audit log tells."""
+"""The requests to pause and unpause DAGs in Airflow's audit log. They are no record of states."""
 
 import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from datetime import datetime, timezone
 from fnmatch import fnmatchcase
-from itertools import dropwhile
-from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from airflow.models.log import Log
@@ -25,13 +22,15 @@ _FOR_MANY = ["bulk_dags", *(f"{origin}patch_dags" for origin in _ORIGINS)]
 _BY_REGEX = "-as-regex"
 
 
-def pause_events(
-    connection: Connection, dag_ids: Collection[str], since: float = 0
-) -> dict[str, list[tuple[float, bool]]]:
-    """For each DAG, when it was set to paused (True) or unpaused. An event may repeat the one before."""
+class PauseRequest(NamedTuple):
+    at: float
+    paused: bool  # False to unpause
+
+
+def pause_requests(connection: Connection, dag_ids: Collection[str]) -> dict[str, list[PauseRequest]]:
+    """For each DAG, in order. A request may repeat the one before, or have been refused."""
     query = sa.select(epoch(connection, LOG.dttm), LOG.event, LOG.dag_id, LOG.extra)
     query = query.where(LOG.event.in_(_FOR_ONE + _FOR_MANY)).order_by(LOG.dttm, LOG.id)
-    query = query.where(LOG.dttm >= datetime.fromtimestamp(since, timezone.utc))
     if len(dag_ids) == 1:
         may_be_many = LOG.event.in_(_FOR_MANY) | LOG.extra.contains(_BY_REGEX)
         query = query.where(LOG.dag_id.in_(list(dag_ids)) | may_be_many)
@@ -39,31 +38,10 @@ def pause_events(
     for at, event, logged_id, extra in stream(connection, query):
         try:
             for dag_id, paused in _changes(event, logged_id, extra or "", dag_ids):
-                events[dag_id].append((at, paused))
+                events[dag_id].append(PauseRequest(at, paused))
         except Exception:  # Airflow logs a request before it checks it, so this one changed nothing
             continue
     return events
-
-
-def pauses_of(
-    connection: Connection, dag_id: str, active_at: float | None, *, is_paused: bool
-) -> list[tuple[float, float]]:
-    """When each logged pause after `active_at` began and ended. The DAG's row has the last word on the end.
-
-    A request is logged even if it changes nothing, so a pause has a known start only after a sign that
-    the DAG was active: `active_at`, or a request to unpause it.
-    """
-    events = pause_events(connection, [dag_id], active_at or 0)[dag_id]
-    pauses, began = [], None
-    for at, paused in events if active_at else dropwhile(lambda event: event[1], events):
-        if paused:
-            began = began or at
-        elif began:
-            pauses.append((began, at))
-            began = None
-    if is_paused and (began or pauses):  # a command is logged a moment before it unpauses the DAG
-        pauses.append((began or pauses.pop()[0], inf))
-    return pauses
 
 
 def _changes(event: str, dag_id: str, extra: str, known: Collection[str]) -> Iterator[tuple[str, bool]]:

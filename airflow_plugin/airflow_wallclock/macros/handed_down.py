@@ -26,16 +26,16 @@ _TIMES = ("scheduled_at", "start", "end")
 
 def handed_down(run: Any) -> HandedDown | None:
     """None unless a chain started the run: one triggered by hand with that conf has its own dates."""
-    if not (getattr(run, "run_id", None) or "").startswith(RUN_ID_PREFIX):
-        return None
     try:
         given = run.conf[CONF_KEY]
+        if not run.run_id.startswith(RUN_ID_PREFIX) and given["run_id"] != run.run_id:
+            return None
         times = {name: datetime.fromisoformat(given[name]) for name in _TIMES}
         is_local = bool(given.get("has_local_context"))  # 0.1.0 wrote none
         return HandedDown(
             given["zone"], given["schedule"], given["is_manual"], has_local_context=is_local, **times
         )
-    except (LookupError, TypeError, ValueError):  # someone else's run, which only has a similar id
+    except (AttributeError, LookupError, TypeError, ValueError):  # no run, or someone else's
         return None
 
 

@@ -108,15 +108,7 @@ class RunDates:
     def scheduled_at(self) -> datetime:
         if self._handed:
             return self.localise(self._handed.scheduled_at)
-        if self.is_manual:
-            return self.localise(self._triggered)
-        start, end = self.window
-        if declared := declared_time_of(self._run.run_id, self._run.data_interval_start, end):
-            return self.localise(declared)
-        slot = self.schedule and self.schedule.slots.first_starting_from(start.timestamp() // 1)
-        if slot and slot.end == end.timestamp():
-            return datetime.fromtimestamp(slot.at, self.zone)
-        return self.localise(getattr(self._run, "run_after", end))
+        return self.localise(declared_time_of(self._run, self.schedule) or self._triggered)
 
     def neighbour(self, *, later: bool) -> datetime | None:
         """The logical date of the scheduled run before or after this one's window."""

@@ -44,6 +44,7 @@ class TimetableArguments(TypedDict, total=False):
     fold: types.Fold | None
     missed: Literal["all", "latest"] | str | None
     max_delay: types.Duration | None
+    max_pause: types.Duration | None
     dates: Literal["local", "utc"] | str | None
     bounds: Literal["declared times", "logical dates"] | str | None
 

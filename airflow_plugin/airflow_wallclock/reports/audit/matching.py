@@ -4,15 +4,29 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from airflow_wallclock.dags.declared import Times, instant
 from airflow_wallclock.dags.timetables import Bounds, PlannedRun, runs_from
 from airflow_wallclock.db.history import History
 from airflow_wallclock.db.tables import StoredRun
-from airflow_wallclock.schedule.due import Dispatcher
-from airflow_wallclock.schedule.parse.covers import SINCE_LAST_RUN
+from airflow_wallclock.schedule.late.position import declared_for, joins_windows
 from airflow_wallclock.timetable import wallclock_of
+
+
+class OwnRun(NamedTuple):
+    """A scheduled run for one of the declared times."""
+
+    created: float
+    due: float
+
+
+class _Stranger(NamedTuple):
+    """A scheduled run from before the last edit that is for none of them."""
+
+    created: float
+    logical_date: float
+    window_end: float
 
 
 @dataclass
@@ -22,27 +36,28 @@ class Matching:
     filled: set[int] = field(default_factory=set)  # by a run of any kind
     taken: dict[int, str] = field(default_factory=dict)  # a run for another window has the logical date
     scheduled: dict[int, StoredRun] = field(default_factory=dict)
-    own: list[tuple[float, float]] = field(default_factory=list)  # when each of those was created, and due
+    own: list[OwnRun] = field(default_factory=list)
     covered: list[range] = field(default_factory=list)  # by a later run's longer window
     last_foreign: float | None = None  # when an earlier schedule last made a run
 
 
 def match(timetable: Any, times: Times, history: History, edited_at: float) -> Matching:
     ours = wallclock_of(timetable)
-    joins_windows = bool(ours and ours.schedule.slots.spec.covers == SINCE_LAST_RUN)
+    is_joined = bool(ours and joins_windows(ours.schedule.slots))
     logical_dates, window_ends = (
         (list(times.logical_dates), list(times.window_ends)) if history.runs else ([], [])
     )
     cleared = _cleared(history.runs)
     matching = Matching()
-    strangers: list[tuple[float, float, float]] = []
+    strangers: list[_Stranger] = []
     for run in history.runs:
         number = _find(logical_dates, run.logical_date)
         is_exact = number is not None and int(window_ends[number]) == int(run.window_end or 0)
         if run.logical_date is None and run.kind in ("scheduled", "backfill"):  # a partitioned timetable's
             number, is_exact = _find(times.starts, run.run_after), True
-        elif joins_windows and run.logical_date and run.window_end and run.kind in ("scheduled", "backfill"):
-            number, is_exact = _find(window_ends, run.window_end), True
+        elif is_joined and run.logical_date and run.window_end and run.kind in ("scheduled", "backfill"):
+            # After an edit or a break, such a window starts where the last one ended.
+            number, is_exact = _find(window_ends, run.window_end), run.logical_date < run.window_end
             matching.covered.append(
                 range(bisect_right(window_ends, run.logical_date), bisect_left(window_ends, run.window_end))
             )
@@ -57,9 +72,9 @@ def match(timetable: Any, times: Times, history: History, edited_at: float) -> M
             continue
         if number is not None and is_exact:
             matching.scheduled[number] = run
-            matching.own.append((run.created, times.starts[number]))
+            matching.own.append(OwnRun(run.created, times.starts[number]))
         elif run.created <= edited_at and run.logical_date and run.window_end:
-            strangers.append((run.created, run.logical_date, run.window_end))
+            strangers.append(_Stranger(run.created, run.logical_date, run.window_end))
     matching.last_foreign = _last_foreign(timetable, logical_dates, strangers, history, edited_at)
     return matching
 
@@ -86,7 +101,7 @@ def _cleared(runs: Sequence[StoredRun]) -> set[str]:
 def _last_foreign(
     timetable: Any,
     logical_dates: Sequence[float],
-    strangers: list[tuple[float, float, float]],
+    strangers: list[_Stranger],
     history: History,
     edited_at: float,
 ) -> float | None:
@@ -106,7 +121,7 @@ def _last_foreign(
 
 def _can_make(timetable: Any, start: float, end: float) -> bool:
     if ours := wallclock_of(timetable):
-        return Dispatcher(ours.schedule.slots).declared_for(start, end) is not None
+        return declared_for(ours.schedule.slots, start, end) is not None
     stored = PlannedRun(instant(end), instant(end), (instant(start), instant(end)))
     run = next(runs_from(timetable, instant(int(end)), Bounds(), stored), None)
     return run is not None and int(run.logical_date.timestamp()) == int(start)

@@ -138,7 +138,7 @@ def _audit_dag(
     times = declared.of(timetable, bounds, _anchors(history) or dag.next_window())
     matching = match(timetable, times, history, dag.edited_at.timestamp() if dag.edited_at else now)
     found = excuses(dag, history, matching, now)
-    reasons = _reasons(times, [*drops(dag, history, matching, now), *found])
+    reasons = _reasons(times, [*drops(dag, times, history, matching, now), *found])
 
     first, end = within(times, bounds)
     end = min(end, max(bisect_left(times.starts, now - grace), max(matching.filled, default=-1) + 1))
