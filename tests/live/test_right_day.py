@@ -181,27 +181,20 @@ def test_the_forms_of_airflows_ui(stack, deploy, request):
 
     def pick(field, day):
         page.get_by_test_id("datetime-input").nth(field).click()
-        page.screenshot(path="/tmp/ui1.png")
         page.get_by_placeholder("YYYY/MM/DD").locator("visible=true").fill(day)
-        page.screenshot(path="/tmp/ui2.png")
         page.get_by_role("heading", name="day_forms").last.click()
 
-    try:
-        open_form()
-        (left_alone,) = new_runs(stack, "day_forms", page.get_by_test_id("trigger-dag-submit").click)
-        open_form()
-        pick(0, "2024/12/10")
-        (picked,) = new_runs(stack, "day_forms", page.get_by_test_id("trigger-dag-submit").click)
-        open_form()
-        page.get_by_text("Run this Dag for a range of dates").click()
-        pick(0, "2024/11/01")
-        pick(1, "2024/11/02")
-        page.get_by_text("2 runs will be triggered.").wait_for()
-        backfilled = new_runs(
-            stack, "day_forms", page.get_by_role("button", name="Run Backfill").click, count=2
-        )
-    finally:
-        page.screenshot(path="/tmp/ui3.png")
+    open_form()
+    (left_alone,) = new_runs(stack, "day_forms", page.get_by_test_id("trigger-dag-submit").click)
+    open_form()
+    pick(0, "2024/12/10")
+    (picked,) = new_runs(stack, "day_forms", page.get_by_test_id("trigger-dag-submit").click)
+    open_form()
+    page.get_by_text("Run this Dag for a range of dates").click()
+    pick(0, "2024/11/01")
+    pick(1, "2024/11/02")
+    page.get_by_text("2 runs will be triggered.").wait_for()
+    backfilled = new_runs(stack, "day_forms", page.get_by_role("button", name="Run Backfill").click, count=2)
     page.context.close()
 
     assert_loads(left_alone, left_alone.row.run_after.astimezone(WEST).date() - timedelta(days=1), WEST)

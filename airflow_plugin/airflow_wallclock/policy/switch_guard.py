@@ -7,7 +7,6 @@ from time import time
 from types import SimpleNamespace
 from typing import Any
 
-from airflow_wallclock.chains.children import RunDag
 from airflow_wallclock.compat import HAS_TASK_SDK
 from airflow_wallclock.compat.operators import AirflowFailException
 from airflow_wallclock.compat.shapes import Context, Dag, DagRun
@@ -74,7 +73,9 @@ def _has_stock_runs(dag_id: str, timetable: WallClockTimetable, session: Any = N
 
 
 def _date_that_changes(dag: Dag) -> str | None:
-    from airflow_wallclock.dags.reads import dates_read  # a code reader, which few runs need
+    # Imported here, since few runs come this far.
+    from airflow_wallclock.chains.children import RunDag
+    from airflow_wallclock.dags.reads import dates_read
 
     reads = (str(read) for read in dates_read(dag) if read.changes_when_local)
     chained = (
