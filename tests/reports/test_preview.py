@@ -44,8 +44,7 @@ def test_a_row_has_local_time_utc_the_window_and_both_dates(preview):
     _, header, row = (" ".join(line.split()) for line in preview(f"{SALES} --count 1").out.splitlines())
     assert header == "Asia/Shanghai time UTC window ds local_ds"
     assert row == (
-        "Sat 2027-01-02 06:00 CST 2027-01-01 22:00 2027-01-01 00:00 to 2027-01-02 00:00"
-        " 2027-01-01 2027-01-01"
+        "Sat 2027-01-02 06:00 CST 2027-01-01 22:00 2027-01-01 00:00 to 2027-01-02 00:00 2027-01-01 2027-01-01"
     )
 
 

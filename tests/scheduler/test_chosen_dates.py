@@ -2,6 +2,7 @@
 
 import pytest
 
+from airflow_wallclock.policy.backfills import local_bounds
 from tests.harness import commands
 from tests.harness.scheduler_dags import dag_file, moment, wallclock
 from tests.harness.version import AIRFLOW
@@ -181,6 +182,7 @@ def test_a_backfilled_day_has_every_run_that_starts_a_window_on_it(scheduler):
         ("2026-11-09T23:00+00:00", "2026-11-11T22:59:59.999+00:00", ["2026-11-10", "2026-11-11"]),
         ("2026-11-09T11:00+00:00", "2026-11-11T10:59:59.999+00:00", ["2026-11-10", "2026-11-11"]),
         ("2026-10-24T22:00+00:00", "2026-10-26T22:59:59.999+00:00", ["2026-10-25", "2026-10-26"]),
+        ("2026-11-09T23:00+00:00", "2026-11-11T22:59+00:00", ["2026-11-10", "2026-11-11"]),
         # Instants, as `audit` prints them.
         ("2026-11-10T00:00+08:00", "2026-11-11T00:00+08:00", ["2026-11-10", "2026-11-11"]),
         ("2026-11-10T00:00+00:00", "2026-11-11T00:00+00:00", ["2026-11-11"]),
@@ -191,6 +193,41 @@ def test_a_backfills_bounds_with_times(scheduler, first, last, expected):
     deploy(scheduler, SHANGHAI, paused=False)
 
     assert days(scheduler, commands.backfill(scheduler, first, last)) == expected
+
+
+def test_a_day_long_hole_in_an_every_minute_dag_is_no_range_of_dates(scheduler):
+    deploy(scheduler, SHANGHAI, every="1m")
+    hole = scheduler.instant("2026-11-10 07:00"), scheduler.instant("2026-11-11 06:59")
+
+    assert local_bounds(scheduler.dag(), *hole) == hole
+
+
+def test_an_interval_given_by_hand_is_kept(scheduler):
+    if AIRFLOW < (3,):
+        pytest.skip("through Airflow 3's REST model")
+    from airflow.api_fastapi.core_api.datamodels.dag_run import TriggerDAGRunPostBody
+    from airflow.models.serialized_dag import SerializedDagModel
+    from airflow.utils.session import create_session
+    from airflow.utils.types import DagRunTriggeredByType
+
+    deploy(scheduler, SHANGHAI)
+    start, end = scheduler.instant("2026-12-09 00:00"), scheduler.instant("2026-12-10 00:00")
+    body = TriggerDAGRunPostBody(logical_date=end, data_interval_start=start, data_interval_end=end)
+    with create_session() as session:
+        dag = SerializedDagModel.get_dag("dag", session=session)
+        asked = {
+            name: body.validate_context(dag)[name]
+            for name in ("run_id", "logical_date", "data_interval", "run_after")
+        }
+        dag.create_dagrun(
+            **asked,
+            run_type="manual",
+            state="queued",
+            triggered_by=DagRunTriggeredByType.REST_API,
+            session=session,
+        )
+
+    assert days(scheduler, scheduler.runs()) == ["2026-12-09"]
 
 
 def test_dates_utc_leaves_a_backfills_bounds_alone(scheduler):

@@ -35,7 +35,7 @@ class RunDates:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._dag, self._dag_run = context.get("dag"), context.get("dag_run")
-        self._ours = self._dag and wallclock_of(self._dag.timetable)
+        self._ours = wallclock_of(self._dag.timetable) if self._dag else None
         self._handed = handed_down(self._dag_run)
         self.schedule: Schedule | None = self._ours.schedule if self._ours else None
         if self._handed and self._handed.schedule:
@@ -56,6 +56,8 @@ class RunDates:
             return zone_named(self._handed.zone)
         if self._produced and self._produced.zone:
             return self._produced.zone
+        if self._ours:
+            return self._ours.schedule.zone
         if self._dag:
             return zone_of(self._timetable, self._dag.timezone)
         if STARTED_BY_TASK:

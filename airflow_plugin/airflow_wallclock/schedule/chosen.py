@@ -113,7 +113,11 @@ def _means_now(clock: Clock, chosen: Chosen, triggered: float, window: Interval)
 def backfill_range(source: WindowSource, first: Chosen, last: Chosen) -> Interval:
     """The earliest and the latest window start that a backfill from `first` to `last` takes in."""
     clock = source.clock
-    if (offset := _offset_of_whole_days(clock, first.instant, last.instant)) is not None:
+    offset = _offset_of_whole_days(clock, first.instant, last.instant)
+    # 08:00 to 07:59 on an every-minute DAG is a hole that `audit` found, and no day in some far zone.
+    if offset is not None and not (
+        starts_a_window(source, first.instant) and starts_a_window(source, last.instant)
+    ):
         first = first._replace(day=round((first.instant + offset) / DAY))
         last = last._replace(day=round((last.instant + offset) / DAY) - 1)
     return Interval(
@@ -124,8 +128,9 @@ def backfill_range(source: WindowSource, first: Chosen, last: Chosen) -> Interva
 
 def _offset_of_whole_days(clock: Clock, first: float, last: float) -> int | None:
     """The UTC offset at which a range goes from a midnight to a 23:59:59, as a browser sends it."""
-    length = floor(last) + 1 - first
-    # Airflow's form ends at 23:59:59.999, and its viewer's clock may change on the way.
+    # Airflow's form ends at 23:59:59.999, or at 23:59 once its time has been touched.
+    length = floor(last) + (1 if last % 60 else 60) - first
+    # The viewer's clock may change on the way.
     clock_changes = (0, _HOUR, DAY - _HOUR) if last % 1 else (0,)
     if first % (_HOUR / 4) or length < DAY - _HOUR or length % DAY not in clock_changes:
         return None
