@@ -12,7 +12,7 @@ from benchmarks.commands import COMMAND, measure
 from benchmarks.timing import header, row
 
 SIZES = (100, 1_000)
-LIMIT = 1  # from 10,000 files on, with two cores or more
+GOAL = "1 at 10,000"
 ZONES = ("UTC", "Europe/Berlin", "America/New_York", "Asia/Shanghai", "Australia/Sydney")
 PARSE = """
 import sys
@@ -58,8 +58,17 @@ def write_dags(folder, count):
         (folder / f"job{number}.py").write_text(source)
 
 
+def cost(words, home, status=0):
+    """Elapsed seconds, then CPU seconds with those of its workers, and the largest process's megabytes."""
+    before = os.times()
+    seconds, megabytes = measure(words, home, status=status)
+    after = os.times()
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    return seconds, cpu, megabytes
+
+
 def main(sizes=SIZES, rounds=3):
-    header("DAGs", "Airflow's parse", "`check`", f"Ratio (goal {LIMIT})", "Parse memory", "`check` memory")
+    header("DAGs", "Airflow's parse", "`check`", f"Elapsed, on {os.cpu_count()} cores (goal {GOAL})")
     for count in sizes:
         with tempfile.TemporaryDirectory() as home:
             folder = Path(home, "dags")
@@ -67,16 +76,14 @@ def main(sizes=SIZES, rounds=3):
             write_dags(folder, count)
             pairs = [  # in turn, so that a busy machine slows both
                 (
-                    measure([sys.executable, "-c", PARSE, folder, count], home),
-                    measure([*COMMAND, "check", folder], home, status=1),
+                    cost([sys.executable, "-c", PARSE, folder, count], home),
+                    cost([*COMMAND, "check", folder], home, status=1),
                 )
                 for _ in range(rounds)
             ]
         parse, check = map(min, zip(*pairs, strict=True))
-        times = (f"{cost.seconds:.2f} s" for cost in (parse, check))
-        memories = (f"{cost.megabytes:.0f} MB" for cost in (parse, check))
-        row(f"{count:,}", *times, f"{check.seconds / parse.seconds:.2f}", *memories)
-    print(f"\n`check` had {os.cpu_count()} cores. Its memory is that of its largest process.")
+        cells = ("{:.2f} s, {:.2f} s of CPU, {:.0f} MB".format(*each) for each in (parse, check))
+        row(f"{count:,}", *cells, f"{check[0] / parse[0]:.2f} times")
 
 
 if __name__ == "__main__":

@@ -150,8 +150,7 @@ def test_a_fix_does_the_same_at_a_clock_change(check, tmp_path, line, eve):
 def test_a_line_that_old_airflows_stumble_over_still_gets_its_fix(check, line):
     source = dag(interval(line, "America/New_York"), catchup=False)
     findings = check("--json", now=pendulum.datetime(2026, 2, 2), dag=source).json
-    (fix,) = {finding["fix"] for finding in findings}
-    assert fix.startswith(f'WallClockTimetable("{line}"')
+    assert {finding["fix"].partition(", ")[0] for finding in findings} == {f'WallClockTimetable("{line}"'}
 
 
 def test_no_fix_is_offered_that_would_change_the_runs(check):
@@ -373,7 +372,9 @@ def test_this_projects_examples_are_clean(capfd):
 
 def test_airflows_own_examples(capfd):
     folder = Path(airflow.__file__).with_name("example_dags")
-    findings = command(capfd, "check", folder, "--json", "--ignore=needs-database,import-error").json
+    findings = command(
+        capfd, "check", folder, "--json", "--ignore=needs-database,import-error,removed-in-3"
+    ).json
     dags = {dag.dag_id: dag for file in load_dag_files([folder]) for dag in file.dags}
     assert {finding["rule"] for finding in findings} - {"drifts"} == {"fires-on-unpause"}
     assert len({(finding["dag_id"], finding["rule"]) for finding in findings}) == len(findings)

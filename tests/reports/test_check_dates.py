@@ -63,6 +63,7 @@ FROM_THE_CONTEXT = [
     "BashOperator(task_id='work', bash_command='', pre_execute=lambda context: context['ds'])",
     taskflow("ds=None", "pass"),
     taskflow("logical_date=None", "return logical_date.date()"),
+    taskflow("**given", "n, end = 1, given['data_interval_end']; return end.to_date_string()"),
     taskflow("**context", "return f\"{context['data_interval_start']:%Y%m%d}\""),
 ]
 ALWAYS_UTC = [

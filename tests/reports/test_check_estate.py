@@ -19,6 +19,7 @@ def test_notes_take_one_line_and_fail_only_when_strict(check):
     assert check(**files)[:2] == (
         0,
         "note: fires-on-unpause in 4 DAGs (a, b, c, ...): unpausing it starts a run at once\n"
+        "The setting `[wallclock] pin = *` gives 4 DAGs their fix, with no file edited.\n"
         "Checked 4 DAGs: 0 errors, 4 notes. --strict lists them all.\n",
     )
     strict = check("--strict")
@@ -38,6 +39,13 @@ def test_many_errors_fit_two_screens_and_all_are_named(check):
     assert len(out.splitlines()) < 60
     assert "  cron-or: " in out
     assert all(f"{name} " in out.replace(",", " ").replace("\n", " ") for name in files)
+
+
+def test_pinning_mends_what_the_report_says_that_it_does(check, monkeypatch):
+    files = {name: dag(delta("timedelta(days=1)"), dag_id=name, catchup=False) for name in "abcd"}
+    assert "pin = *` gives 4 DAGs their fix" in check(**files).out
+    monkeypatch.setenv("AIRFLOW__WALLCLOCK__PIN", "*")
+    assert check("--strict")[:2] == (0, "Checked 4 DAGs: 0 errors, 0 notes.\n")
 
 
 def test_one_shared_line_is_said_once(check):

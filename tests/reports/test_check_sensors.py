@@ -92,6 +92,13 @@ def test_a_function_that_does_more_than_arithmetic_is_not_called(misses, tmp_pat
     assert not mark.exists()
 
 
+def test_a_timedelta_gets_no_fix_that_would_miss_too(misses):
+    (finding,) = misses(delta("timedelta(days=1)"), interval("@daily"))
+    assert finding["fix"].startswith(
+        "Give the sensor execution_date_fn=latest_run_of(...), with up's timetable"
+    )
+
+
 def test_an_upstream_that_ends(misses):
     (finding,) = misses(DAILY, DAILY, end_date=moment("2026-06-01"))
     assert finding["fix"] == "Move up's end_date, or this DAG's."

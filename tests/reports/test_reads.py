@@ -85,6 +85,17 @@ CHANGES = [
     ("python(lambda **kwargs: day_of(kwargs))", "ds"),
     ("def inner(ds, **_): print(ds)\npython(lambda **kwargs: inner(**kwargs))", "ds"),
     ("def inner(): return get_current_context()['ts']\npython(lambda: print(inner()))", "ts"),
+    (
+        """
+        class Loader:
+            def run(self): print(get_current_context()["ds"])
+        def work():
+            loader = Loader()
+            loader.run()
+        python(work)
+        """,
+        "ds",
+    ),
     ("python(functools.partial(lambda a, ds: ds, 1))", "ds"),
     ("python(lambda **kwargs: json.loads('{}').send(kwargs))", "context"),
     ("python(lambda key, **kwargs: kwargs[key], op_args=['ds'])", "context"),

@@ -86,11 +86,19 @@ def _print_report(report: Report, strict: bool) -> None:
         say(f"error: {rule} also in {', '.join(_names(findings))}", style="red")
     for rule, findings in _by_rule([] if strict else notes).items():
         say(f"note: {rule} in {_some_names(findings)}: {RULES[rule]}", style="yellow")
+    if len(mended := _names([each for each in report.findings if _pinning_mends(each)])) > _NAMES_SHOWN:
+        say(f"The setting `[wallclock] pin = *` gives {len(mended):,} DAGs their fix, with no file edited.")
     counts = [_count(len(errors), "error"), _count(len(notes), "note")]
     if report.ignored:
         counts.append(f"{report.ignored} ignored")
     more = " --strict lists them all." if left_out or (notes and not strict) else ""
     say(f"Checked {_count(report.dags, 'DAG')}: {', '.join(counts)}.{more}")
+
+
+def _pinning_mends(finding: Finding) -> bool:
+    """A catch-up, which is the error of `fires-on-unpause`, goes on after pinning."""
+    is_one_run = finding.rule == "fires-on-unpause" and not finding.is_error
+    return bool(finding.problem.fix) and (is_one_run or finding.rule == "drifts")
 
 
 def _some_of_each_rule(groups: Sequence[Group]) -> list[Group]:

@@ -241,12 +241,23 @@ class _Body:
                 self._follow(parent, value.shifted(length, back=isinstance(parent.op, ast.Sub)))
             case ast.FormattedValue(format_spec=ast.JoinedStr(values=[ast.Constant(value=str(form))])):
                 self._found.used.add(value.formatted(form))
+            case ast.Tuple() if name := self._unpacked_to(node, parent):
+                for load in self._source.loads(name, self._source.parents[parent]):
+                    self._follow(load, value)
             case ast.List() | ast.Tuple() | ast.ListComp():
                 self._follow(parent, value)
             case ast.UnaryOp() | ast.Compare(ops=[ast.Is() | ast.IsNot()]):
                 pass
             case _:
                 self._found.used.add(value)
+
+    def _unpacked_to(self, node: ast.AST, values: ast.Tuple) -> str:
+        """`end` for the second value in `start, end = one, other`."""
+        match self._source.parents[values]:
+            case ast.Assign(targets=[ast.Tuple(elts=targets)]):
+                pairs = zip(targets, values.elts, strict=False)
+                return next((getattr(target, "id", "") for target, each in pairs if each is node), "")
+        return ""
 
     def _take_member(self, member: ast.Attribute | ast.Subscript, value: Value) -> None:
         call = self._source.parents[member]

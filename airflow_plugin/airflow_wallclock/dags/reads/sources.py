@@ -31,6 +31,7 @@ class Source:
     def __init__(self, function: FunctionType, definition: Definition, owner: object) -> None:
         self.function, self.definition, self.owner = function, definition, owner
         self.nodes = list(ast.walk(definition))
+        self._locals: dict[str, object] = {}
 
     @cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
@@ -65,6 +66,8 @@ class Source:
                 return self._inherited(name)
             case ast.Attribute(value=value, attr=name):
                 return attribute(self.resolve(value), name)
+            case ast.Call(func=maker) if isinstance(made := self.resolve(maker), type):
+                return made  # the class stands for its instance, as in `Loader().run()`
         return None
 
     def _named(self, name: str) -> object:
@@ -73,11 +76,25 @@ class Source:
             return closure(self.function).get(name)
         if name not in (*code.co_varnames, *code.co_cellvars):
             return self.function.__globals__.get(name, vars(builtins).get(name))
-        for node in self.nodes:  # tasks often import what they need in their own body
-            if isinstance(node, ast.ImportFrom):
-                for alias in node.names:
+        if name not in self._locals:
+            self._locals[name] = None  # first, for `hook = hook.copy()`
+            found = (self._bound_by(node, name) for node in self.nodes)
+            self._locals[name] = next((each for each in found if each is not None), None)
+        return self._locals[name]
+
+    def _bound_by(self, statement: ast.AST, name: str) -> object:
+        """A task often imports what it needs in its own body. That is known if it is loaded already."""
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=target)], value=ast.Call() as call) if target == name:
+                return self.resolve(call)
+            case ast.ImportFrom(module=module, names=aliases):
+                for alias in aliases:
                     if name == (alias.asname or alias.name):
-                        return attribute(sys.modules.get(node.module or ""), alias.name)
+                        return attribute(sys.modules.get(module or ""), alias.name)
+            case ast.Import(names=aliases):
+                for alias in aliases:
+                    if name == (alias.asname or alias.name.partition(".")[0]):
+                        return sys.modules.get(alias.name if alias.asname else name)
         return None
 
     def _inherited(self, name: str) -> object:

@@ -8,6 +8,7 @@ import dis
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta, timezone, tzinfo
+from functools import partial
 from itertools import islice, takewhile
 from math import inf
 from pathlib import Path
@@ -120,7 +121,9 @@ def timing_of(subject: Subject) -> Timing | None:
         slots = list(_next_year(runs, subject.start.timestamp(), allowed))
         shared: dict[object, tuple[_Want, ...]] = {}
         sensors = [sensor for task in waiting for sensor in _sensors(task, slots, subject, shared)]
-    return Timing(subject.file.path, subject.zone, runs, allowed, known, subject.fix, sensors)
+    # A timedelta's fix keeps to the wall clock, and so names runs that the timedelta itself does not have.
+    call = None if subject.form and subject.form.delta else subject.fix
+    return Timing(subject.file.path, subject.zone, runs, allowed, known, call, sensors)
 
 
 def _runs_of(subject: Subject) -> Runs:
@@ -183,8 +186,10 @@ def _wants(
     if isinstance(way, timedelta):
         return tuple(_Want(slot.at, slot.start - way.total_seconds()) for slot in slots)
     wants = []
-    for slot in slots:
-        start = instant(slot.start)
+    # `latest_run_of` goes by the declared time, and is slow to ask where it has a stock timetable.
+    is_ours = _is_ours(way)
+    for slot in slots[:_MOST_LISTED] if is_ours else slots:
+        start = instant(slot.at if is_ours else slot.start)
         offset = start.astimezone(subject.zone).utcoffset() if subject.has_local_context else None
         try:
             dates = way(as_pendulum(start.astimezone(timezone(offset or timedelta()))))
@@ -195,9 +200,13 @@ def _wants(
     return tuple(wants)
 
 
+def _is_ours(function: object) -> bool:
+    return isinstance(function, partial) and function.func.__module__.startswith("airflow_wallclock.")
+
+
 def _only_computes_dates(function: object) -> bool:
     """Whether it is safe to call: many an `execution_date_fn` asks the database for the latest run."""
-    if str(getattr(getattr(function, "func", function), "__module__", "")).startswith("airflow_wallclock."):
+    if _is_ours(function):
         return True
     if not isinstance(function, FunctionType):
         return False

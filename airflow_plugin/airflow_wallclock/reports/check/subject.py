@@ -105,12 +105,12 @@ class Subject:
     @cached_property
     def replacement(self) -> Equal | None:
         """A `WallClockTimetable` with the same times and data intervals."""
-        if self.ours:
-            return restated(self.ours)
         lacks_times = self.form and self.form.delta and (self.moving_start_date or not self.bounds.earliest)
         try:
+            if self.ours:
+                return restated(self.ours)
             return equal_to(self.dag, counted_from=self._anchor() if lacks_times else None)
-        except CannotBeKept:
+        except (CannotBeKept, ScheduleError):
             return None
 
     @property

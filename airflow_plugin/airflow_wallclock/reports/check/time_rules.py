@@ -115,6 +115,8 @@ def _catches_up_unasked(subject: Subject) -> Problem | None:
 
 
 def _is_followed_at_once(subject: Subject, first: PlannedRun) -> bool:
+    if subject.crons and not subject.bounds.catchup:  # it starts from its latest time
+        return False
     second = timetables.next_run(subject.timetable, subject.bounds, first)
     # A timedelta that counts from the unpause is due "now" whenever it is asked, but runs only once.
     return bool(second and first.at < second.at < subject.now)
