@@ -26,7 +26,7 @@ up: $(VENV)/has-airflow ## run Airflow and its UI on dags/, until Ctrl-C
 
 test: test-quick test-packaging test-live ## all tests, on the newest Airflow
 
-test-quick: $(VENV)/has-test $(VENV)/has-lint $(VENV)/has-postgres $(VENV)/has-dag-factory ## the tests that need no live Airflow
+test-quick: $(VENV)/has-test $(VENV)/has-exchanges $(VENV)/has-lint $(VENV)/has-postgres $(VENV)/has-dag-factory ## the tests that need no live Airflow
 	$(RUN) pytest $(QUICK) $(ARGS)
 
 test-packaging: $(VENV)/has-test ## install from a wheel and from git, outside the checkout
@@ -50,10 +50,10 @@ lint: $(VENV)/has-lint ## ruff, mypy and the layers
 	$(RUN) mypy
 	$(VENV)/bin/lint-imports --no-cache
 
-bench: $(VENV)/has-test $(VENV)/has-bench $(VENV)/has-browser $(VENV)/has-postgres chromium servers ## speed and memory, beside other libraries
+bench: $(VENV)/has-test $(VENV)/has-exchanges $(VENV)/has-bench $(VENV)/has-browser $(VENV)/has-postgres chromium servers ## speed and memory, beside other libraries
 	$(RUN) benchmarks $(ARGS)
 
-sweep: $(VENV)/has-test ## the long comparison of schedules with independent oracles
+sweep: $(VENV)/has-test $(VENV)/has-exchanges ## the long comparison of schedules with independent oracles
 	$(RUN) tests.schedule.sweep $(ARGS)
 
 faults: test-own-stacks ## two schedulers on PostgreSQL, killed at random

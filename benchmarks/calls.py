@@ -17,7 +17,7 @@ from airflow_timetables_calendar import CalendarTimetable
 from apscheduler.triggers.cron import CronTrigger
 from cronsim import CronSim
 
-from airflow_wallclock import Calendar, Schedule, WallClockTimetable, register
+from airflow_wallclock import Calendar, Fiscal, Schedule, WallClockTimetable, register
 from airflow_wallclock.schedule.runs import runs_at
 from benchmarks import samples
 from benchmarks.timing import forget, header, micro, row, seconds
@@ -98,6 +98,30 @@ def up_to_date(build):
     return asking / len(questions) / 20
 
 
+def company_calendars():
+    """Each form's name, its arguments, and the cron line that comes nearest to it."""
+    days = [START.date() + timedelta(days) for days in sorted(samples.draw.sample(range(7000), 1000))]
+    freezes = [
+        (f"{year}-{month:02}-03 16:00", f"{year}-{month:02}-05 10:00")
+        for year in (2020, 2027)
+        for month in (1, 7)
+    ]
+    retail = Fiscal(ends="sat nearest end of jan", weeks="4-5-4")
+    return [
+        ("listed dates", {"at": "09:00", "on": days}, "0 9 * * mon"),
+        ("`extra` alone", {"extra": [f"{day} 09:00" for day in days]}, "0 9 * * mon"),
+        ("an offset", {"at": "09:00", "on": "3 business days after day 15", "calendar": "US"}, "0 9 18 * *"),
+        ("a timed `skip`", {"every": "1h", "skip": freezes}, "0 * * * *"),
+        ("fiscal months", {"at": "09:00", "on": "last day of fiscal month", "fiscal": retail}, "0 9 L * *"),
+        ("a market's close", {"at": "close+15m", "calendar": "NYSE"}, "15 16 * * 1-5"),
+        (
+            "a market's session",
+            {"every": "15m", "between": "session", "calendar": "HKEX"},
+            "*/15 9-15 * * 1-5",
+        ),
+    ]
+
+
 def timetables():
     lines = samples.crons()
     daily = samples.crons(8, ["daily"])
@@ -120,6 +144,11 @@ def timetables():
             WallClockTimetable("09:00", calendar=Calendar(code, holidays=file), timezone=zone)
             for code, zone in places
         ]
+
+    zones = [samples.zone() for _ in range(4)]
+
+    def ours_with(arguments):
+        return lambda: [WallClockTimetable(timezone=zone, **arguments) for zone in zones]
 
     def stock(kind, lines):
         return lambda: [kind(line, timezone=zone) for line, zone in lines]
@@ -148,6 +177,10 @@ def timetables():
             stock(CronTriggerTimetable, [("0 9 * * 1-5", z) for _, z in places]),
             10,
         ),
+    ]
+    pairs += [
+        (name, ours_with(arguments), stock(CronTriggerTimetable, [(line, zone) for zone in zones]), 10)
+        for name, arguments, line in company_calendars()
     ]
     for name, build, build_peer, goal in pairs:
         peer_name = type(build_peer()[0]).__name__

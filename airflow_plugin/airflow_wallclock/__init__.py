@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from airflow_wallclock.schedule import Schedule as Schedule
     from airflow_wallclock.schedule import ScheduleError as ScheduleError
     from airflow_wallclock.schedule import spread as spread
+    from airflow_wallclock.schedule.calendars.fiscal import Fiscal as Fiscal
     from airflow_wallclock.schedule.calendars.holiday_file import HolidayFile as HolidayFile
     from airflow_wallclock.timetable import WallClockTimetable as WallClockTimetable
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 # and `Schedule` must work without it.
 _MODULE_OF = {
     "Calendar": "schedule",
+    "Fiscal": "schedule.calendars.fiscal",
     "HolidayFile": "schedule.calendars.holiday_file",
     "Run": "schedule",
     "Schedule": "schedule",

@@ -26,7 +26,7 @@ README_RUNS = {
     ],
     "Payroll every other Friday": ["Fri 01-22 09:00", "Fri 02-05 09:00"],
     "The month-end close": ["Thu 02-04 09:00 for 01-01 to 02-01", "Thu 03-04 09:00 for 02-01 to 03-01"],
-    "Every 15 minutes on trading days": [
+    "Every 15 minutes while the exchange is open": [
         *(f"Fri 01-15 {minute // 60}:{minute % 60:02}" for minute in range(12 * 60 + 15, 16 * 60 + 1, 15)),
         "Tue 01-19 09:30",  # Monday is Martin Luther King Day
     ],

@@ -9,7 +9,13 @@ from tests.schedule.oracle import Oracle
 
 DAY = 86_400
 # What the random arguments may rightly be refused for. Any other refusal is a fault.
-REFUSALS = ("never fires", "no later window", "no business day. Say what", "one moment or the whole day")
+REFUSALS = (
+    "never fires",
+    "no later window",
+    "no business day. Say what",
+    "one moment or the whole day",
+    "does not end after it begins",
+)
 
 
 def moment(instant):

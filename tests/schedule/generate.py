@@ -4,7 +4,8 @@ from datetime import datetime, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo
 
-from tests.schedule.oracle import DAY, WEEKDAYS, wall
+from tests.schedule.oracle import DAY, MONTH_NAMES, WEEKDAYS, wall
+from tests.schedule.oracle_markets import MARKETS
 
 AWKWARD_ZONES = {
     "Australia/Lord_Howe": "changes by half an hour",
@@ -181,3 +182,81 @@ def arguments(random, zone, instant):
         **given,
         **{name: value for name, (chance, value) in options.items() if sometimes(chance)},
     }
+
+
+def fiscal_year(random):
+    weekday, month = random.choice(WEEKDAYS), random.choice(MONTH_NAMES)
+    ends = random.choice([f"last {weekday} of {month}", f"{weekday} nearest end of {month}"])
+    return random.choice([month, {"ends": ends, "weeks": random.choice(["4-4-5", "4-5-4", "5-4-4"])}])
+
+
+def offset(random):
+    number, direction = random.choice([1, 1, 2, 3, 12]), random.choice(["before", "after"])
+    kind = random.choice(["day", "weekday", "business day", random.choice(WEEKDAYS)])
+    if kind != "day" and random.random() < 0.3:
+        return f"{ordinal(number)} {kind} on or {direction}"
+    return f"{ordinal(number)} {kind} {direction}" if kind in WEEKDAYS else f"{number} {kind}s {direction}"
+
+
+def market_arguments(random):
+    def time(edge):
+        return edge + random.choice(["", "", "+15m", "-30m", "+700m", "-700m"])
+
+    either = [time(random.choice(["open", "close"])) for _ in range(2)]
+    step = random.choice(["30 minutes", "47 minutes", "2 hours"])
+    return {
+        "calendar": random.choice(list(MARKETS)),
+        **random.choice(
+            [
+                {"at": either[0]},
+                {"at": [*either, "12:00"]},
+                {"at": {"mon-thu": either[0], "fri": either[1]}, "roll": random.choice(ROLLS)},
+                {"every": step, "between": "session"},
+                {"every": step, "between": (time("open"), time("close"))},
+            ]
+        ),
+    }
+
+
+def company_arguments(random, zone, instant):
+    """As `arguments`, with some of: listed dates, offsets, fiscal periods, timed skips, a market's hours."""
+    local = wall(instant - 1, ZoneInfo(zone)) + timedelta(seconds=1)
+
+    def sometimes(chance):
+        return random.random() < chance
+
+    def moment(minutes):
+        return (local + timedelta(minutes=random.randint(-minutes, minutes))).isoformat()
+
+    def day_phrase():
+        fiscal = f"{ordinal(random.randint(1, 4))} {random.choice(['', 'last '])}"
+        fiscal += f"{random.choice(['day', 'business day', 'sat'])} of fiscal {fiscal_period}"
+        return random.choice([phrase(random), fiscal, moment(20_000)[:10]])
+
+    given = arguments(random, zone, instant)
+    fiscal_period = random.choice(["month", "month", "quarter", "year"])
+    given["fiscal"] = fiscal_year(random)
+    if sometimes(0.1):
+        kept = {
+            name: given[name] for name in ("timezone", "fiscal", "covers", "gap", "fold") if name in given
+        }
+        return {**kept, "extra": [moment(random.choice([100, 10**6])) for _ in range(6)]}
+    if sometimes(0.3):
+        given = {
+            name: given[name] for name in given.keys() - {"at", "on", "cron", "every", "between", "anchor"}
+        }
+        given = dict(sorted(given.items())) | market_arguments(random)
+    if "cron" not in given and not isinstance(given.get("at"), dict) and sometimes(0.7):
+        dates = [moment(random.choice([5_000, 500_000]))[:10] for _ in range(8)]
+        given["on"] = random.choice([dates, [day_phrase(), day_phrase()], [day_phrase()]])
+        # The oracle does not know which period an anchor picks through an offset; test_offsets.py does that.
+        if sometimes(0.6) and not given.get("every", "").endswith(("days", "weeks", "months", "years")):
+            counted = " ".join(offset(random) for _ in range(random.choice([1, 1, 1, 2])))
+            given["on"] = [f"{counted} {each}" if sometimes(0.8) else each for each in given["on"]]
+    if sometimes(0.3):
+        ranges = [tuple(sorted(moment(minutes) for _ in range(2))) for minutes in (150, 4_000)]
+        given["skip"] = [*given.get("skip", []), *ranges]
+    if sometimes(0.2):
+        given["covers"] = random.choice(["previous fiscal {}", "current fiscal {}", "last 2 fiscal {}s"])
+        given["covers"] = given["covers"].format(fiscal_period)
+    return given

@@ -13,10 +13,14 @@ from zoneinfo import ZoneInfo
 
 import holidays
 
+from tests.schedule.oracle_markets import market_instants
+
 DAY = timedelta(days=1)
 WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+MONTH_NAMES = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 MONTHS = {"month": 1, "quarter": 3, "year": 12}
+CHOOSING = ("at", "on", "months", "every", "between", "calendar", "roll", "skip")
 # Countries whose weekend has not changed since 2000, and is not Saturday and Sunday.
 WEEKENDS = {"IL": {4, 5}, "EG": {4, 5}}
 
@@ -33,6 +37,10 @@ def since_midnight(text):
     if text == "24:00":
         return DAY
     return datetime.combine(date.min, time.fromisoformat(text)) - datetime.min
+
+
+def time_named(text):
+    return text if text.startswith(("open", "close")) else since_midnight(text)
 
 
 def add_months(day, months):
@@ -79,6 +87,25 @@ def is_open_in(name, day):
     )
 
 
+@cache
+def fiscal_month_starts(year_start=None, ends=None, weeks=None):
+    """Each first day of a fiscal month from 1985 to 2055, with its place in the year, from 0 to 11."""
+    if year_start:
+        first = date(1985, MONTH_NAMES.index(year_start) + 1, 1)
+        return {add_months(first, n): n % 12 for n in range(70 * 12)}
+    starts = {}
+    for year in range(1985, 2055):
+        month_end = add_months(date(year, MONTH_NAMES.index(ends[-3:]) + 1, 1), 1) - DAY
+        near = days_from(month_end - 6 * DAY, month_end + (7 * DAY if "nearest" in ends else DAY))
+        day = DAY + min(
+            (d for d in near if WEEKDAYS[d.weekday()] in ends.split()), key=lambda d: abs(d - month_end)
+        )
+        for place, length in enumerate(weeks.split("-") * 4):
+            starts[day] = place
+            day += 7 * DAY * int(length)
+    return starts
+
+
 def cron_values(field, low, high):
     values = set()
     for part in field.split(","):
@@ -122,20 +149,9 @@ class Oracle:
 
     def runs(self, start, end):
         """(at, window) in epoch seconds for start <= at < end. The first may lack the run before it."""
-        first, last = wall(start, self.zone).date() - 2 * DAY, wall(end, self.zone).date() + DAY
-        reach = 20 * DAY * bool(self.given["roll"])
-        chosen_for = defaultdict(list)
-        for day in days_from(first - reach, last + reach + DAY):
-            lands = self.rolled(day)
-            if lands and first <= lands <= last and not self.is_skipped(lands):
-                for offset, frequent in self.times_on(day):
-                    for at in self.resolved(midnight(lands) + offset, frequent):
-                        chosen_for[at].append((day, None if lands == day else midnight(day) + offset))
-        for local in map(datetime.fromisoformat, self.given["extra"] or []):
-            gap = "next" if self.given["gap"] == "next" else "shift"  # an extra run happens, and only once
-            at = min(instants(local, self.zone, gap, self.given["fold"] or "first"))
-            chosen_for[at].append((local.date(), None))
-
+        chosen_for = self.chosen_days(
+            wall(start, self.zone).date() - 3 * DAY, wall(end, self.zone).date() + 3 * DAY
+        )
         runs, previous, taken = [], None, (-inf, -inf)
         for at in sorted(chosen_for):
             window = self.window(at, chosen_for[at], previous)
@@ -150,6 +166,32 @@ class Oracle:
                 runs.append((at, window))
         return runs
 
+    def chosen_days(self, first, last):
+        """For each instant of the days in a range: the days chosen for it, and any time that rolled."""
+        reach = 20 * DAY * bool(self.given["roll"])
+        chosen_for = defaultdict(list)
+        for day in days_from(first - reach, last + reach + DAY):
+            lands = self.rolled(day)
+            if lands and first <= lands <= last and not self.is_skipped(lands):
+                for at, local in self.instants_on(day, lands):
+                    if not self.is_skipped_instant(at):
+                        chosen_for[at].append((day, None if lands == day else local))
+        for local in map(datetime.fromisoformat, self.given["extra"] or []):
+            gap = "next" if self.given["gap"] == "next" else "shift"  # an extra run happens, and only once
+            at = min(instants(local, self.zone, gap, self.given["fold"] or "first"))
+            chosen_for[at].append((local.date(), None))
+        return chosen_for
+
+    def instants_on(self, day, lands):
+        """Each with the time that it would have had on the chosen day."""
+        for time_of_day, frequent in self.times_on(day):
+            if isinstance(time_of_day, timedelta):
+                local = midnight(day) + time_of_day
+                yield from ((at, local) for at in self.resolved(midnight(lands) + time_of_day, frequent))
+            else:
+                for at in market_instants(self.given["calendar"], lands, time_of_day, self.step):
+                    yield at, wall(at, self.zone) - (lands - day)
+
     def resolved(self, local, frequent):
         gap = self.given["gap"] or ("skip" if frequent else "shift")
         return instants(local, self.zone, gap, self.given["fold"] or ("both" if frequent else "first"))
@@ -157,21 +199,27 @@ class Oracle:
     # Which times does a day have?
 
     def times_on(self, day):
-        """(time since midnight, whether it belongs to a frequent schedule)."""
+        """(time since midnight or a market's time, whether it belongs to a frequent schedule)."""
         if self.given["cron"]:
             return [found for line in listed(self.given["cron"]) for found in self.cron_times(line, day)]
-        if self.given["months"] and day.month not in self.given["months"]:
+        if self.given["extra"] and not any(self.given[name] for name in CHOOSING):
             return []
         at = self.given["at"]
         if isinstance(at, dict):
-            texts = [t for phrase, times in at.items() if self.matches(phrase, day) for t in listed(times)]
-            return [(since_midnight(text), False) for text in texts if self.is_on_grid(day)]
-        if not (self.is_on_grid(day) and self.is_picked(day)):
+            texts = [
+                t for phrase, times in at.items() if self.is_chosen_by(phrase, day) for t in listed(times)
+            ]
+            return [(time_named(text), False) for text in texts]
+        if not self.is_chosen(day):
             return []
+        if "open" in str(self.given["between"]) or self.given["between"] == "session":
+            return [
+                (("open", "close") if self.given["between"] == "session" else self.given["between"], True)
+            ]
         if self.step:
             return [(offset, self.step <= timedelta(hours=1)) for offset in self.grid_times(day)]
         default = self.anchor.time().isoformat() if self.anchor else "00:00"
-        return [(since_midnight(text), False) for text in listed(at or default)]
+        return [(time_named(text), False) for text in listed(at or default)]
 
     def cron_times(self, line, day):
         minute_field, hour_field = line.split()[:2]
@@ -193,7 +241,38 @@ class Oracle:
 
     # Which days are chosen?
 
+    def is_chosen(self, day):
+        if self.given["on"]:
+            return any(self.is_chosen_by(phrase, day) for phrase in listed(self.given["on"]))
+        return self.is_on_grid(day) and self.is_picked(day)
+
+    def is_chosen_by(self, phrase, day):
+        offset = re.fullmatch(r"(\d+)\w* (.+?)s? (on or )?(before|after) (.+)", phrase)
+        if not offset:
+            return self.is_on_grid(day) and self.matches(phrase, day)
+        number, kind, inclusive, direction, rest = offset.groups()
+        if not self.is_of_kind(day, kind):
+            return False
+        # Walk back towards the day that was counted from, until more days have been counted than are wanted.
+        step, counted = DAY if direction == "before" else -DAY, 1
+        if inclusive and number == "1" and self.is_chosen_by(rest, day):
+            return True
+        while counted <= int(number):
+            day += step
+            with_this = counted + self.is_of_kind(day, kind)
+            if (with_this if inclusive else counted) == int(number) and self.is_chosen_by(rest, day):
+                return True
+            counted = with_this
+        return False
+
+    def is_of_kind(self, day, kind):
+        if kind == "business day":
+            return self.is_open(day)
+        return day.weekday() < 5 if kind == "weekday" else kind in ("day", WEEKDAYS[day.weekday()])
+
     def is_on_grid(self, day):
+        if self.given["months"] and day.month not in self.given["months"]:
+            return False
         if self.step or not self.anchor:
             return True
         here, there = (self.period_start(d, self.unit) for d in (day, self.anchor.date()))
@@ -203,8 +282,6 @@ class Oracle:
         return (here - there).days % (self.number * (7 if self.unit == "week" else 1)) == 0
 
     def is_picked(self, day):
-        if self.given["on"]:
-            return any(self.matches(phrase, day) for phrase in listed(self.given["on"]))
         if self.unit == "week":
             return day.weekday() == self.anchor.weekday()
         if self.unit in MONTHS:
@@ -213,7 +290,9 @@ class Oracle:
         return bool(self.given["roll"]) or not self.given["calendar"] or self.is_open(day)
 
     def matches(self, phrase, day):
-        if counted := re.fullmatch(r"(?:(\d+)\w\w )?(last )?(day|business day|\w{3})(?: of (\w+))?", phrase):
+        if re.match(r"\d{4}-", phrase):
+            return phrase == day.isoformat()
+        if counted := re.fullmatch(r"(?:(\d+)\w\w )?(last )?(day|business day|\w{3})(?: of (.+))?", phrase):
             number, from_end, kind, unit = counted.groups()
             if number or from_end:
                 return self.is_nth(day, int(number or 1), from_end, kind, unit or "month")
@@ -229,7 +308,7 @@ class Oracle:
 
     def is_nth(self, day, number, from_end, kind, unit):
         def counts(d):
-            return self.is_open(d) if kind == "business day" else kind in ("day", WEEKDAYS[d.weekday()])
+            return self.is_of_kind(d, kind)
 
         if not counts(day):
             return False
@@ -260,11 +339,25 @@ class Oracle:
 
     def is_skipped(self, day):
         spans = [(entry, entry) if isinstance(entry, str) else entry for entry in self.given["skip"] or []]
-        return any(first <= day.isoformat() <= last for first, last in spans)
+        return any(first <= day.isoformat() <= last for first, last in spans if "T" not in first)
+
+    def is_skipped_instant(self, at):
+        def instant(text):
+            return min(instants(datetime.fromisoformat(text), self.zone, "next", "first"))
+
+        timed = [entry for entry in self.given["skip"] or [] if "T" in entry[0]]
+        return any(instant(first) <= at < instant(end) for first, end in timed)
 
     # What does a run cover?
 
     def period_start(self, day, unit, shift=0):
+        if unit.startswith("fiscal "):
+            fiscal = self.given["fiscal"]
+            months = (
+                fiscal_month_starts(**fiscal) if isinstance(fiscal, dict) else fiscal_month_starts(fiscal)
+            )
+            starts = [start for start, place in months.items() if place % MONTHS[unit[7:]] == 0]
+            return starts[sum(start <= day for start in starts) - 1 + shift]
         if unit in MONTHS:
             return add_months(day, shift * MONTHS[unit] - (day.month - 1) % MONTHS[unit])
         if unit == "week":
@@ -286,7 +379,7 @@ class Oracle:
         return min(start for start, _ in windows), max(end for _, end in windows)
 
     def periods(self, covers, at, day, rolled_from):
-        unit = re.search("minute|hour|business day|day|week|month|quarter|year", covers)[0]
+        unit = re.search("minute|hour|business day|day|week|(fiscal )?(month|quarter|year)", covers)[0]
         number = int(re.search(r"\d+|$", covers)[0] or covers.startswith("previous"))
         first, end = -number, 0 if covers.startswith("last") else 1 - number
         if unit in SECONDS:

@@ -21,7 +21,7 @@ NO_PLACES = {"CET", "EET", "EST", "GMT", "HST", "MET", "MST", "WET", "localtime"
 
 
 def schedules_for(random, zone, change):
-    """Times at the edges of the change and inside it under each rule, days, hours, and a random one."""
+    """Times at the edges of the change and inside it under each rule, days, hours, and random ones."""
     early, late = sorted(wall(change + n, ZoneInfo(zone)) - timedelta(seconds=n) for n in (-1, 0))
     second = timedelta(seconds=1)
     times = [
@@ -32,6 +32,7 @@ def schedules_for(random, zone, change):
     yield {"timezone": zone, "at": times[2], "covers": "previous day"}
     yield {"timezone": zone, "every": "1 hours", "covers": "previous hour"}
     yield generate.arguments(random, zone, change)
+    yield generate.company_arguments(random, zone, change)
 
 
 def sweep_zone(zone, seed):

@@ -23,6 +23,16 @@ def test_random_schedules_agree_with_the_oracle(zone):
     assert compared >= 30  # the others were rightly refused, or have no runs near the instant
 
 
+@pytest.mark.parametrize("zone", generate.AWKWARD_ZONES)
+def test_random_company_calendars_agree_with_the_oracle(zone):
+    random = Random(zone)
+    compared = 0
+    for _ in range(30):
+        instant = generate.awkward_instant(random, zone)
+        compared += bool(compare.check(random, generate.company_arguments(random, zone, instant), instant))
+    assert compared >= 8
+
+
 @pytest.mark.parametrize(
     ("when", "arguments"),
     [

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from itertools import islice, repeat
@@ -10,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from airflow_wallclock import Calendar, Schedule, ScheduleError, spread
+from airflow_wallclock import Calendar, Fiscal, Schedule, ScheduleError, spread
 
 DATES = [
     "2027-03-04",
@@ -29,6 +30,9 @@ GOOD = {
         "2nd last business day of quarter",
         "first and third Monday",
         "day 9-12 of year",
+        "3 business days after day 15",
+        "the Friday on or before 2027-10-12",
+        "2027-10-12, 2027-11-09",
     ],
     "months": ["jan,apr", "11-2", "April to September"],
     "every": ["10m", "1h30m", "2 weeks", "1.5 hours", "3 months", "every other day", "10 years"],
@@ -36,9 +40,17 @@ GOOD = {
     "anchor": DATES,
     "cron": ["*/15 9-17 * * mon-fri", "0 0 L,15 2-11/3 *", "0 9 15W * ?", "0 9 * * 5#2,L1", "@daily"],
     "week_starts": ["sun", "Saturday"],
+    "fiscal": ["apr", "1 October"],
     "calendar": ["DE-BY", "NYSE", "US, GB"],
     "roll": ["modified following", "nearest"],
-    "skip": [*DATES, "2027-12-24..2027-12-26", "2027-12-24, 2027-12-31"],
+    "skip": [
+        "4 March 2027",
+        "24.12.2027",
+        "9899-12-31",
+        "2027-12-24..2027-12-26",
+        "2027-12-24, 2027-12-31",
+        "2027-12-23 16:00..2028-01-02 10:00",
+    ],
     "extra": DATES,
     "covers": ["previous day", "last 7 days", "2 business days ago", "interval", "last 100 years"],
     "delay": ["10m", "1 day, 2 hours and 3 seconds"],
@@ -46,7 +58,12 @@ GOOD = {
     "fold": ["both"],
 }
 # What an argument needs beside it to be accepted at all.
-BESIDE = {"between": {"every": "1h"}, "anchor": {"every": "7h"}, "every": {"anchor": "2027-01-31"}}
+BESIDE = {
+    "between": {"every": "1h"},
+    "anchor": {"every": "7h"},
+    "covers": {"on": "day 1 of year"},
+    "every": {"anchor": "2027-01-31"},
+}
 PIECES = [
     *sorted(
         {piece for texts in GOOD.values() for text in texts for piece in re.findall(r"\d+|[a-zA-Z]+|.", text)}
@@ -126,6 +143,20 @@ OBJECTS = [
         {},
     ],
 ]
+# Of those, the types that an argument takes in some container. Blank text and an empty list are no dates.
+TYPES_TAKEN = {
+    "at": {time, date, datetime},  # dates as keys
+    "timezone": {ZoneInfo},
+    "on": {date, datetime},
+    "months": {int},
+    "every": {timedelta},
+    "anchor": {date, datetime},
+    "fiscal": {int},
+    "calendar": {Calendar, dict, type(None)},
+    "skip": {date, datetime, str, list},
+    "extra": {date, datetime},
+    "delay": {timedelta},
+}
 
 
 def mutated(random, texts):
@@ -175,14 +206,55 @@ def works(**arguments):
 def test_mangled_text(name):
     random = Random(name)
     texts = [mutated(random, GOOD[name]) for _ in range(120 if name in ("calendar", "timezone") else 500)]
-    outcomes = {works(**BESIDE.get(name, {}), **{name: text}) for text in texts}
-    assert outcomes == {True, False}
+    accepted = sum(works(**BESIDE.get(name, {}), **{name: text}) for text in texts)
+
+    assert all(works(**BESIDE.get(name, {}), **{name: text}) for text in GOOD[name])
+    assert 0 < accepted < len(texts) / 2
 
 
 @pytest.mark.parametrize("name", GOOD)
 def test_values_of_any_type(name):
-    values = [wrapped for value in OBJECTS for wrapped in in_containers(value)]
-    assert False in {works(**BESIDE.get(name, {}), **{name: value}) for value in values}
+    accepted = [
+        value
+        for value in OBJECTS
+        for wrapped in in_containers(value)
+        if wrapped is not None and works(**BESIDE.get(name, {}), **{name: wrapped})
+    ]
+
+    assert {type(value) for value in accepted} == TYPES_TAKEN.get(name, set())
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "beside"),
+    [
+        ("at", ["close+15m", "30 minutes before the open"], {"calendar": "NYSE"}),
+        ("between", ["session", "open+5m to close-5m"], {"calendar": "NYSE", "every": "1h"}),
+        ("cron", ["0 0/15 9-17 ? * 2-6", "0 15 10 L-2 * ? 2027", "0 6 * * * 30"], {}),
+        ("on", ["last sat of fiscal month", "day 90 of fiscal year"], {"fiscal": "apr"}),
+    ],
+    ids=["market time", "session", "other crons", "fiscal phrase"],
+)
+def test_mangled_text_of_company_calendars(name, good, beside):
+    random = Random(name)
+
+    assert 0 < sum(works(**beside, **{name: mutated(random, good)}) for _ in range(300)) < 150
+
+
+def test_fiscal_years_of_anything():
+    random = Random(0)
+    good = {"ends": "sat nearest end of jan", "weeks": "4-5-4"}
+    for name, text in good.items():
+        accepted = []
+        for value in [
+            *(mutated(random, [text]) for _ in range(200)),
+            *OBJECTS,
+            *([each] for each in OBJECTS),
+        ]:
+            with suppress(ScheduleError):
+                accepted.append((value, Fiscal(**good | {name: value})))
+
+        assert {type(value) for value, _ in accepted if value is not None} == {str}
+        assert all(works(fiscal=fiscal, on="last day of fiscal year") for _, fiscal in accepted)
 
 
 @pytest.mark.parametrize("name", GOOD)

@@ -7,7 +7,7 @@ import holidays
 import pendulum
 import pytest
 
-from airflow_wallclock import Calendar, Schedule, ScheduleError
+from airflow_wallclock import Calendar, Fiscal, Schedule, ScheduleError
 
 TIMES = [f"00:{second // 60:02}:{second % 60:02}" for second in range(3600)]
 DAY_TRIPLES = [",".join(map(str, days)) for days in islice(combinations(range(8, 29), 3), 1001)]
@@ -86,7 +86,43 @@ MALFORMED = [
     ({"skip": "12-25"}, "with its full year"),
     ({"skip": ("2027-12-24", "2027-12-26")}, "Write [(first, last)] for a range, or [one, other]"),
     ({"skip": [("2027-12-26", "2027-12-24")]}, "ends before it begins"),
-    ({"skip": "2027-12-24 06:00"}, "only whole days count here"),
+    ({"skip": "2027-12-24 06:00"}, "is one moment. Give the date alone for the whole day, or a range"),
+    ({"skip": [("2027-12-24 16:00", "2027-12-24 06:00")]}, "does not end after it begins"),
+    ({"on": "2027-12-24 06:00"}, "only whole days count here"),
+    ({"on": "03/04/2027"}, "is ambiguous"),
+    ({"on": "Mon, 2027-10-11"}, "mixes dates with other words"),
+    ({"on": "2 months before last day"}, "does not say what to count"),
+    ({"on": "2 dayz before last day"}, "Did you mean '2 day before last day'?"),
+    ({"on": "0 days after day 15"}, "Count from 1 to 366"),
+    ({"on": "last fri after day 15"}, "does not say what to count"),
+    ({"on": "2 days before 1st sat, last fri"}, "may count from 'last fri' too, or not"),
+    ({"on": "1st and 2nd business day after day 15"}, "may mean '1st' alone"),
+    ({"on": "mon and fri after 2nd tue"}, "may mean 'mon' alone"),
+    ({"on": "last day of fiscal month"}, "'fiscal month' needs to know the fiscal year. Add fiscal='apr'"),
+    ({"covers": "previous fiscal year"}, "Add fiscal="),
+    ({"on": "day 1 of fiscal month", "fiscal": Fiscal(ends="last sat of aug")}, "Add weeks='4-4-5'"),
+    ({"fiscal": "6 april"}, "is not the month on whose first day the year begins"),
+    ({"fiscal": "4-5-4"}, "Fiscal(ends='sat nearest end of jan', weeks='4-5-4')"),
+    ({"fiscal": {"ends": "sat nearest 15 jan"}}, "is not counted from a month's last day"),
+    ({"fiscal": {"ends": "last sat of aug", "weeks": "4-4-4"}}, "does not cut a quarter's 13 weeks"),
+    ({"fiscal": {"ends": "end of march", "weeks": "4-4-5"}}, "needs a year of whole weeks"),
+    ({"at": "close"}, "names no market. Give one, such as calendar='NYSE'"),
+    ({"at": "close", "calendar": "US"}, "the calendar (US) names no market"),
+    ({"at": "close", "calendar": "NYSE, LSE"}, "names several markets"),
+    ({"at": "close", "calendar": "ECB"}, "has no hours for ECB"),
+    ({"at": "close+15", "calendar": "NYSE"}, "Write 'open', 'open-30m' or 'close+15m'"),
+    ({"at": "close+2d", "calendar": "NYSE"}, "is no time within a day"),
+    ({"at": "open", "every": "1h", "calendar": "NYSE"}, "add between='session'"),
+    ({"every": "1h", "between": ("10:00", "close"), "calendar": "NYSE"}, "('open+30m', 'close')"),
+    ({"between": "session", "calendar": "NYSE"}, "Add one such as every='30m'"),
+    ({"extra": []}, "is empty, and nothing else says when to run"),
+    ({"timezone": ["Europe/Berlin", "Asia/Tokyo"]}, "Make one DAG for each zone"),
+    ({"timezone": "Europe/Berlin, Asia/Tokyo"}, "Make one DAG for each zone"),
+    (
+        {"covers": "month to date"},
+        "Write covers='previous day', and have the task read from {{ period_start('month') }}",
+    ),
+    ({"covers": "Fiscal YTD"}, "period_start('fiscal year')"),
     ({"skip": {date(2027, 1, 1): "New Year"}}, "give list(...) of it"),
     ({"extra": datetime(2027, 1, 1, microsecond=5)}, "as if it came from now()"),
     ({"every": "1h", "extra": "2027-01-01"}, "does not say at what time"),
@@ -98,6 +134,9 @@ MALFORMED = [
     ({"fold": True}, "'first', 'second' or 'both'"),
 ]
 CONTRADICTORY = [
+    ({"calendar": "DE", "on": "1 day after last business day"}, "Say what happens then with roll="),
+    ({"on": ["2031-03-04", "2031-03-09"], "covers": "previous month"}, "the run of Sun 2031-03-09"),
+    ({"on": ["day 1", "2061-03-09"], "covers": "previous month"}, "the run of Wed 2061-03-09"),
     ({"at": "06:00", "every": "1h", "between": "09:00-17:00"}, "both say when to run. Keep one"),
     ({"cron": "@daily", "on": "mon"}, "cron='@daily' and on='mon' both say when to run"),
     ({"at": {"mon": "06:00"}, "on": "tue"}, "chooses days, and so do the keys of at"),
@@ -127,6 +166,7 @@ CONTRADICTORY = [
     ),
 ]
 NEVER_FIRING = [
+    {"on": "2027-12-25", "calendar": "DE", "roll": "skip"},
     {"cron": "0 0 30 2 *"},
     {"on": "23rd business day", "months": "feb"},
     {"every": "14 days", "anchor": "2027-01-04", "on": "fri"},
@@ -141,6 +181,9 @@ NEVER_FIRING = [
     {"calendar": Calendar(holidays=[("2000-01-01", date.max)])},
 ]
 PAST_A_LIMIT = [
+    ({"on": [("2000-01-01", "9000-01-01")]}, "on has more than 100,000 entries"),
+    ({"on": "367 days after day 1"}, "Count from 1 to 366"),
+    ({"on": "day after " * 4 + "day 1"}, "more than 3 offsets"),
     ({"every": timedelta(milliseconds=500)}, "one second or more"),
     ({"every": "0s"}, "is under one second"),
     ({"every": "11 years", "anchor": "2027-01-01"}, "to 10 years"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from airflow_wallclock import Calendar, Schedule
+from airflow_wallclock import Calendar, Fiscal, Schedule
 
 SENTENCES = {
     "At 06:00 every day (UTC).": {"at": "6am"},
@@ -74,7 +74,51 @@ SENTENCES = {
     "At 00:00 every day (UTC), covering the last 7 days.": {"covers": "last 7 days"},
     "At 00:00 every day (UTC); a time that the clock skips does not run.": {"gap": "skip"},
     "At 00:00 every day (UTC); a time that the clock repeats runs both times.": {"fold": "both"},
+    "At 00:00 on 2027-03-04 and 2027-10-12 (UTC).": {"on": ["2027-10-12", "2027-03-04"]},
+    "Only on 2027-03-04 06:00 (UTC).": {"extra": "2027-03-04 06:00"},
+    "At 00:00 on the day 2 days before the 1st Saturday of the month (UTC).": {"on": "2 days before 1st sat"},
+    "At 00:00 on Monday and on the Friday after the 2nd Tuesday of the month (UTC).": {
+        "on": ["fri after 2nd tue", "mon"]
+    },
+    "Every hour (UTC), except for 2027-12-23 16:00 up to 2028-01-02 10:00.": {
+        "every": "1h",
+        "skip": [("2027-12-23 16:00", "2028-01-02 10:00")],
+    },
+    "At 00:00 on day 1 of the fiscal year (UTC), in a fiscal year from 1 May.": {
+        "on": "day 1 of fiscal year",
+        "fiscal": "may",
+    },
+    "At 00:00 every day (UTC), in a 4-4-5 fiscal year that ends on the last Saturday of August.": {
+        "fiscal": Fiscal(ends="last sat of aug", weeks="4-4-5")
+    },
+    "15 minutes after the market's close on business days (UTC), by the NYSE calendar.": {
+        "at": "close+15m",
+        "calendar": "NYSE",
+    },
+    "Every 15 minutes while the market is open on business days (UTC), by the NYSE calendar.": {
+        "every": "15m",
+        "between": "session",
+        "calendar": "NYSE",
+    },
 }
+
+
+@pytest.mark.parametrize(
+    ("arguments", "summary"),
+    [
+        ({"covers": "previous day"}, "At 06:00 every day (UTC)"),
+        ({"delay": "45m"}, "At 06:00 every day (UTC), starting 45 minutes later"),
+        ({"calendar": "DE"}, "At 06:00 on business days (UTC), by the DE calendar"),
+        ({"calendar": "DE", "roll": "skip"}, "At 06:00 on business days (UTC), by the DE calendar"),
+        (
+            {"on": "mon", "roll": "skip", "calendar": "DE"},
+            "At 06:00 on Monday (UTC), skipped if that is no business day, by the DE calendar",
+        ),
+        ({"skip": "2027-12-24"}, "At 06:00 every day (UTC), except for 2027-12-24"),
+    ],
+)
+def test_the_summary_has_all_that_moves_or_removes_a_run(arguments, summary):
+    assert Schedule("06:00", timezone="UTC", **arguments).summary == summary
 
 
 @pytest.mark.parametrize("sentence", SENTENCES)

@@ -30,6 +30,7 @@ from airflow_wallclock.reports.preview.schedules import (
     preview_schedule,
 )
 from airflow_wallclock.schedule import Schedule, ScheduleError
+from airflow_wallclock.schedule.calendars.fiscal import Fiscal
 from airflow_wallclock.schedule.late.rules import LateRules
 from airflow_wallclock.schedule.parse.dates import read_datetime
 
@@ -46,18 +47,21 @@ airflow-wallclock preview dags/ --html timeline.html
 DEFAULT_COUNT = 10
 SCHEDULE_FLAGS = {
     "timezone": "Europe/Berlin, UTC, +08:00; required",
-    "at": "06:00, 6pm; or mon-fri=06:00 for days with times of their own",
-    "on": "mon-fri, 'day 15', 'last business day'",
+    "at": "06:00, 6pm, close+15m; or mon-fri=06:00 for days with times of their own",
+    "on": "mon-fri, 'day 15', 'last business day', '2 days before 1st sat', 2027-10-12",
     "months": "jan,apr or apr-sep",
     "every": "10m, '2 weeks'",
-    "between": "09:00-17:00, with --every",
+    "between": "09:00-17:00 or session, with --every",
     "anchor": "one point of --every's grid",
     "cron": "five fields, or a preset",
     "week_starts": "a weekday",
+    "fiscal": "apr, for a year from 1 April",
+    "fiscal_ends": "'last sat of aug', 'sat nearest end of jan'; for a year of whole weeks",
+    "fiscal_weeks": "4-4-5, 4-5-4, 5-4-4; with --fiscal-ends",
     "calendar": "DE, DE-BY, NYSE",
     **CALENDAR_FLAGS,
     "roll": "skip, following, preceding, 'modified following', 'modified preceding', nearest",
-    "skip": "2027-12-24, 2027-12-24..2027-12-31, or a file",
+    "skip": "2027-12-24, 2027-12-24..2027-12-31, '2027-12-23 16:00..2028-01-02 10:00', or a file",
     "extra": "'2027-12-23 12:00'",
     "covers": "interval, 'previous day', 'last 7 days'",
     "delay": "15m",
@@ -147,7 +151,7 @@ def _schedule(
 ) -> Schedule:
     """Refuses what the timetable would, without importing Airflow."""
     try:
-        schedule = Schedule(**with_calendar(flags))
+        schedule = Schedule(**with_calendar(_with_fiscal(**flags)))
     except ScheduleError as error:
         raise in_flags(error) from None
     schedule.check_for_airflow()
@@ -157,6 +161,16 @@ def _schedule(
             "--missed, --max-delay and --max-pause act only on runs that are late, and change no time here."
         )
     return schedule
+
+
+def _with_fiscal(
+    fiscal_ends: str | None = None, fiscal_weeks: str | None = None, **flags: Any
+) -> dict[str, Any]:
+    if fiscal_ends is None and fiscal_weeks is None:
+        return flags
+    if fiscal_ends is None or "fiscal" in flags:
+        raise UsageError("give --fiscal alone, or --fiscal-ends and with it perhaps --fiscal-weeks")
+    return flags | {"fiscal": Fiscal(ends=fiscal_ends, weeks=fiscal_weeks)}
 
 
 def _times_by_days(values: list[str]) -> dict[str, list[str]]:

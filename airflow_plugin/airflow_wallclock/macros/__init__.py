@@ -22,6 +22,7 @@ from airflow_wallclock.scheduler.moments import as_pendulum, seconds
 if TYPE_CHECKING:
     from airflow_wallclock.macros.run_dates import RunDates
     from airflow_wallclock.schedule.calendars.calendar import Calendar, CalendarLike
+    from airflow_wallclock.schedule.calendars.fiscal import FiscalLike
 
 Value: TypeAlias = date | str | None
 Zone: TypeAlias = tzinfo | str | None
@@ -119,6 +120,22 @@ def add_business_days(
     return as_pendulum(_on_clock(datetime.combine(day, start.time()), run.zone))
 
 
+@Macro
+def period_start(
+    run: RunDates, period: str, value: Value = None, tz: Zone = None, fiscal: FiscalLike | None = None
+) -> pendulum.DateTime:
+    """The first instant of the day, week, month, quarter, year or fiscal period that holds the value."""
+    return as_pendulum(_period(run, period, value, tz, fiscal)[0])
+
+
+@Macro
+def period_end(
+    run: RunDates, period: str, value: Value = None, tz: Zone = None, fiscal: FiscalLike | None = None
+) -> pendulum.DateTime:
+    """The first instant after that period, as `data_interval_end` is after its window."""
+    return as_pendulum(_period(run, period, value, tz, fiscal)[1])
+
+
 MACROS: dict[str, Macro[..., Any]] = {name: it for name, it in globals().items() if isinstance(it, Macro)}
 
 
@@ -185,6 +202,17 @@ def _calendar(run: RunDates, given: CalendarLike | None) -> Calendar:
     from airflow_wallclock.schedule.calendars.calendar import read_calendar
 
     return run.schedule.calendar if given is None and run.schedule else read_calendar(given)
+
+
+def _period(
+    run: RunDates, period: object, value: object, tz: Zone, fiscal: object
+) -> tuple[datetime, datetime]:
+    from airflow_wallclock.macros.periods import edges, names_a_period
+
+    if names_a_period(value):  # a filter puts its value first: logical_date | period_start("month")
+        period, value = value, period
+    moment = _local(run, value, tz)
+    return edges(period, moment, moment.tzinfo or run.zone, run.schedule, fiscal)
 
 
 def _neighbour(run: RunDates, *, later: bool) -> pendulum.DateTime:

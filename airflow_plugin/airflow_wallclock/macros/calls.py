@@ -30,6 +30,8 @@ class Macro(Generic[Parameters, Result]):
         self.__doc__, self.__module__ = function.__doc__, function.__module__
         signature = inspect.signature(function)
         self.__signature__ = signature.replace(parameters=list(signature.parameters.values())[1:])
+        # As in period_start("month", value).
+        self._takes_value_second = list(self.__signature__.parameters)[1:2] == ["value"]
         pass_context(self)
 
     def __call__(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
@@ -39,9 +41,12 @@ class Macro(Generic[Parameters, Result]):
 
     def _call_in_template(self, context: Any, /, *args: Any, **kwargs: Any) -> Result:
         if hasattr(context.environment, "marks_written_none"):  # see macro_syntax
-            if args:
-                args = (_given_in_template(args[0]), *args[1:])
-            elif "value" in kwargs:
+            if len(args) > 1:
+                second = _given_in_template(args[1]) if self._takes_value_second else _unmarked(args[1])
+                args = (_given_in_template(args[0]), second, *args[2:])
+            elif args:
+                args = (_given_in_template(args[0]),)
+            if "value" in kwargs:
                 kwargs["value"] = _given_in_template(kwargs["value"])
         return self._call(_template_context(context), args, kwargs)
 
@@ -97,6 +102,10 @@ def empty_value() -> ValueError:
 def _given_in_template(value: object) -> object:
     if value is None:
         raise empty_value()
+    return _unmarked(value)
+
+
+def _unmarked(value: object) -> object:
     return None if value is WRITTEN_NONE else value
 
 

@@ -90,7 +90,7 @@ def _for_written_nones(template: nodes.Template, environment: Environment) -> di
         mark: nodes.Expr
         values: list[nodes.Expr | None]
         if isinstance(node, nodes.Call) and _names_a_macro(node.node):
-            values = [*node.args[:1], *(given.value for given in node.kwargs if given.key == "value")]
+            values = [*node.args[:2], *(given.value for given in node.kwargs if given.key == "value")]
             mark = _through(none_for, node.node)
         elif isinstance(node, nodes.Filter) and type(environment.filters.get(node.name)) is Macro:
             values, mark = [node.node], nodes.ImportedName(f"{__name__}.WRITTEN_NONE")

@@ -34,6 +34,7 @@ class TimetableArguments(TypedDict, total=False):
     anchor: types.Moment | None
     cron: types.Crons | None
     week_starts: types.Weekday | None
+    fiscal: types.FiscalLike | None
     calendar: types.CalendarLike | None
     roll: types.Roll | None
     skip: types.Dates | None

@@ -28,9 +28,13 @@ class Change(NamedTuple):
     after: int
 
 
-# (first, end, offset, pinned): the walls from `first` up to `end`, each `offset` ahead of its instant, or all
-# at the instant `pinned`. A plain tuple, since a monthly schedule makes one for every six runs.
-Stretch = tuple[int, int, int, int | None]
+class Stretch(NamedTuple):
+    """The walls from `first` up to `end`: each `offset` ahead of its instant, or all at `pinned`."""
+
+    first: int
+    end: int
+    offset: int
+    pinned: int | None = None
 
 
 class Clock:
@@ -56,28 +60,28 @@ class Clock:
             if start <= change.at < end
         ]
 
-    def stretches(self, start: int, end: int, gap: str, fold: str) -> Iterator[Stretch]:
+    def stretches(self, start: int, end: int, gap: GapRule, fold: FoldRule) -> Iterator[Stretch]:
         """The walls whose instants lie from `start` up to `end`, under these rules for clock changes."""
         # No change is larger than a day, so none further off can move a wall into the range.
         offset = self.offset(start - DAY - 1)
         first = start + offset
         for at, before, after in self.changes(start - DAY, end + DAY):
-            jumps_forward = after > before
-            # The walls in question lie between at + before and at + after.
-            old_offset_ends = at + (
-                after if (gap == "shift" if jumps_forward else fold == "second") else before
-            )
+            # The walls in question lie between at + before and at + after: Berlin's 02:00 to 03:00.
+            if after > before:  # in spring they keep the old offset ("shift"), or have none
+                old_offset_ends, new_offset_begins = at + (after if gap == "shift" else before), at + after
+            else:  # in autumn they have the old offset, the new one, or both
+                old_offset_ends = at + (after if fold == "second" else before)
+                new_offset_begins = at + (before if fold == "first" else after)
             if first < (stop := min(old_offset_ends, end + before)):
-                yield first, stop, before, None
-            if jumps_forward and gap == "next" and start <= at < end:
-                yield at + before, at + after, before, at
-            new_offset_begins = at + (before if not jumps_forward and fold == "first" else after)
+                yield Stretch(first, stop, before)
+            if after > before and gap == "next" and start <= at < end:
+                yield Stretch(at + before, at + after, before, pinned=at)
             first, offset = max(new_offset_begins, start + after), after
         if first < end + offset:
-            yield first, end + offset, offset, None
+            yield Stretch(first, end + offset, offset)
 
-    def instant(self, wall: int, gap: str = "shift", fold: str = "first") -> int:
-        """The one instant of a wall. `gap` is "shift" or "next"; `fold` is "first" or "second"."""
+    def instant(self, wall: int, gap: GapRule = "shift", fold: FoldRule = "first") -> int:
+        """The one instant of a wall. Here "skip" counts as "shift", and "both" as "first"."""
         early, late = self.offset(wall - DAY), self.offset(wall + DAY)
         if early == late:
             return wall - early

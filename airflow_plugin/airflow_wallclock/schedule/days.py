@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from datetime import date, datetime, timedelta
+from typing import Literal, TypeAlias
 
 DAY = 86_400
 EPOCH = datetime(1970, 1, 1)
@@ -14,6 +15,9 @@ MONTH_NAMES = (
 )
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
+Period: TypeAlias = Literal[
+    "day", "week", "month", "quarter", "year", "fiscal month", "fiscal quarter", "fiscal year"
+]
 DayRanges = tuple[tuple[int, int], ...]  # sorted, apart from each other, both ends included
 
 

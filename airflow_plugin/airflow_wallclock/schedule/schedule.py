@@ -1,7 +1,7 @@
 """The public face of the calendar arithmetic."""
 
 from collections.abc import Iterator, Mapping
-from datetime import datetime, tzinfo
+from datetime import date, datetime, tzinfo
 from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ from airflow_wallclock.schedule.errors import ScheduleError, show
 from airflow_wallclock.schedule.parse.keywords import explains_keywords
 from airflow_wallclock.schedule.parse.text import as_call
 from airflow_wallclock.schedule.runs import Run, runs_at
-from airflow_wallclock.schedule.spec import NEWEST_VERSION, VERSION, load_spec
+from airflow_wallclock.schedule.spec import load_spec
 from airflow_wallclock.schedule.spec.arguments import read_arguments
 from airflow_wallclock.schedule.types import At as At
 from airflow_wallclock.schedule.types import (
@@ -23,6 +23,7 @@ from airflow_wallclock.schedule.types import (
     Crons,
     Dates,
     Duration,
+    FiscalLike,
     Fold,
     Gap,
     Moment,
@@ -47,21 +48,24 @@ class Schedule:
     Text is read in any letter case. A bad argument raises ScheduleError.
 
     :param at: Times of day: "06:00", ["6am", "6pm"], or by days, {"mon-fri": "06:00", "sat": "09:00"}.
-        A cron line may stand here too. The default is midnight.
+        With a market's calendar, "open-30m" or "close+15m". A cron line may stand here too. The default is
+        midnight.
     :param timezone: Where the clock hangs: "Europe/Berlin", "UTC", "+08:00" or a tzinfo.
-    :param on: Which days: "mon-fri", "day 15", "last business day of quarter". The default is every day,
-        or with a calendar every business day.
+    :param on: Which days: "mon-fri", "day 15", "last business day of fiscal quarter", "2 days before 1st
+        sat", or dates. The default is every day, or with a calendar every business day.
     :param months: Only in these months: "jan,apr", "apr-sep", [1, 7].
     :param every: A step: "10m", "2 weeks", "3 months".
-    :param between: The first and the last time of `every` on each day: "09:00-17:00".
+    :param between: The first and the last time of `every` on each day: "09:00-17:00", or "session" for a
+        market's hours.
     :param anchor: Any one run's date or time, for a step that must be told where its count begins.
     :param cron: Five-field cron lines or presets, in place of the arguments above.
     :param week_starts: The weekday that begins a week. The default is the one after the calendar's weekend.
+    :param fiscal: The company's year: "apr" for one from 1 April, or a Fiscal for one of whole weeks.
     :param calendar: Which days are business days: "DE", "DE-BY", "NYSE", a Calendar, or a list of them.
     :param roll: Where a run goes when its day is no business day: "skip", "following", "preceding",
         "modified following", "modified preceding" or "nearest".
-    :param skip: Dates, and (first, last) pairs of dates, with no run.
-    :param extra: Further runs, each on its own date: "2027-12-23 12:00".
+    :param skip: Dates, and (first, last) pairs of dates or of times, with no run.
+    :param extra: Further runs, each on its own date: "2027-12-23 12:00". Given alone, the only runs.
     :param covers: The data of each run: "interval", "since last run", "days since previous run", or
         periods such as "previous day", "current month", "2 days ago", "last 7 days". The default is none.
     :param delay: Start each run this much after its declared time, with the same dates: "15m".
@@ -84,6 +88,7 @@ class Schedule:
         anchor: Moment | None = None,
         cron: Crons | None = None,
         week_starts: Weekday | None = None,
+        fiscal: "FiscalLike | None" = None,
         calendar: "CalendarLike | None" = None,
         roll: Roll | None = None,
         skip: "Dates | None" = None,
@@ -117,6 +122,12 @@ class Schedule:
         """Plain JSON that makes an equal schedule, as `Schedule(**arguments)`."""
         return self.slots.spec.arguments()
 
+    def ending_notice(self, today: date) -> str | None:
+        """Says so if its holidays, market hours or a list of its dates end within 60 days, or have ended."""
+        from airflow_wallclock.schedule.explain.endings import ending_notice
+
+        return ending_notice(self.slots.spec, today)
+
     def check_for_airflow(self) -> None:
         """Refuse what is sound as a schedule, but which Airflow would not start on time."""
         refuse_windows_that_start_late(self.slots.spec)
@@ -132,12 +143,12 @@ class Schedule:
 
     def absent(self, start: datetime, end: datetime) -> Iterator["Absence"]:
         """The days from `start` to `end` on which a holiday, `skip` or a clock change took runs away."""
-        from airflow_wallclock.schedule.explain.reasons import absences
+        from airflow_wallclock.schedule.explain.reasons import lacks
 
-        return iter(absences(self.slots, int(_seconds(start)), int(_seconds(end))))
+        return (lack.absence for lack in lacks(self.slots, int(_seconds(start)), int(_seconds(end))))
 
     def serialize(self) -> dict[str, Any]:
-        return {"version": NEWEST_VERSION if self.calendar.needs_version_2 else VERSION, **self.arguments()}
+        return {"version": self.slots.spec.stored_version, **self.arguments()}
 
     @classmethod
     def deserialize(cls, stored: Mapping[str, Any]) -> "Schedule":

@@ -7,13 +7,14 @@ from collections.abc import Iterable, Mapping
 from datetime import date, time, timedelta, tzinfo
 from typing import Literal, TypeAlias
 
-from airflow_wallclock.schedule.calendars.calendar import CalendarLike, Dates
+from airflow_wallclock.schedule.calendars.calendar import CalendarLike, Dates, RollRule
+from airflow_wallclock.schedule.calendars.fiscal import FiscalLike
 from airflow_wallclock.schedule.clock import FoldRule, GapRule
 
 Times: TypeAlias = str | time | Iterable[str | time]
-At: TypeAlias = Times | Mapping[str, Times]
+At: TypeAlias = Times | Mapping[str, Times] | Mapping[date, Times]
 Zone: TypeAlias = str | tzinfo
-On: TypeAlias = str | date | Iterable[str | date]
+On: TypeAlias = str | date | Iterable[str | date | tuple[str | date, str | date]]
 Months: TypeAlias = int | str | Iterable[int | str]
 Duration: TypeAlias = str | timedelta
 Between: TypeAlias = Literal["session"] | Times
@@ -21,9 +22,7 @@ Moment: TypeAlias = str | date
 Moments: TypeAlias = Moment | Iterable[Moment]
 Crons: TypeAlias = str | Iterable[str]
 Weekday: TypeAlias = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"] | str
-Roll: TypeAlias = (
-    Literal["skip", "following", "preceding", "modified following", "modified preceding", "nearest"] | str
-)
+Roll: TypeAlias = RollRule | str
 Covers: TypeAlias = (
     Literal["interval", "since last run", "days since previous run", "previous day", "previous month"] | str
 )
@@ -38,6 +37,7 @@ __all__ = [
     "Crons",
     "Dates",
     "Duration",
+    "FiscalLike",
     "Fold",
     "Gap",
     "Moment",

@@ -1,6 +1,7 @@
 """When a schedule will run and on what data. Imports no Airflow."""
 
 import json
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta, timezone, tzinfo
@@ -10,7 +11,7 @@ from typing import NamedTuple, Protocol
 from airflow_wallclock.errors import UsageError
 from airflow_wallclock.reports.wording import moment
 from airflow_wallclock.schedule import Schedule
-from airflow_wallclock.schedule.explain.reasons import Absence
+from airflow_wallclock.schedule.explain.reasons import Absence, Lack, lacks
 from airflow_wallclock.schedule.runs import DataWindow
 
 MOST_RUNS = 100_000
@@ -85,7 +86,7 @@ def preview_runs(dag_id: str | None, schedule: Schedule, runs: Iterable[AnyRun],
     if span.end and len(shown) != span.limit:
         absent_after += schedule.absent(shown[-1].at if shown else span.start, span.end - _TICK)
     last_day = max([datetime.now(schedule.zone).date(), *(run.at.date() for run in shown[-1:])])
-    notice = schedule.calendar.ending_notice(last_day)
+    notice = schedule.ending_notice(last_day)
     return Preview(
         key=dag_id or json.dumps(schedule.serialize(), sort_keys=True),
         dag_id=dag_id,
@@ -105,15 +106,15 @@ def explain_runs(
     chosen = list(islice(within, span.limit or MOST_RUNS + 1))
     if len(chosen) > MOST_RUNS:
         raise SpanError(f"that is more than {MOST_RUNS:,} runs, the limit; give an earlier end or a count")
-    absences = list(schedule.absent(span.start, chosen[-1].at))[::-1] if schedule and chosen else []
+    waiting = deque(_lacks(schedule, span.start, chosen[-1].at) if schedule and chosen else [])
 
     explained = []
     covered_until: datetime | None = None
     for run in chosen:
         at = run.at.astimezone(zone)
         absent = []
-        while absences and absences[-1].day <= at.date():
-            absent.append(absences.pop())
+        while waiting and waiting[0].since <= at.timestamp():
+            absent.append(waiting.popleft().absence)
         uncovered = None
         if run.window:
             start, end = map(_utc, run.window)
@@ -139,6 +140,8 @@ def with_utc_dates(preview: Preview) -> Preview:
     """For a DAG whose `ds` is Airflow's own: one on a stock timetable, or with dates="utc"."""
     runs = [replace(run, ds=_utc(run.window[0] if run.window else run.at).date()) for run in preview.runs]
     return replace(preview, runs=runs)
+def _lacks(schedule: Schedule, start: datetime, end: datetime) -> list[Lack]:
+    return lacks(schedule.slots, int(start.timestamp()), int(end.timestamp()))
 
 
 def _utc(value: datetime) -> datetime:

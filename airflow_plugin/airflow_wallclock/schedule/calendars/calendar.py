@@ -37,7 +37,7 @@ ROLLS: tuple[RollRule, ...] = get_args(RollRule)
 _ARGUMENTS = {"base", "weekend", "holidays", "workdays", "categories", "known_until"}
 _UPGRADE = "Upgrade the holidays package when the next year is announced."
 _MOST_BASES = 12
-_LONGEST_CLOSURE = 2 * 366
+LONGEST_CLOSURE = 2 * 366
 _MOST_DAYS_TO_ADD = 10_000
 _SATURDAY_AND_SUNDAY = frozenset({5, 6})
 
@@ -245,7 +245,7 @@ class Calendar:
         if not count:
             return day
         # First as far as an ordinary calendar needs, then as far as one with a two-year closure does.
-        for reach in (abs(count) * 2 + 7, abs(count) * 7 + _LONGEST_CLOSURE):
+        for reach in (abs(count) * 2 + 7, abs(count) * 7 + LONGEST_CLOSURE):
             if count > 0:
                 days = self.open_days(day + 1, min(day + reach, LAST_DAY))
             else:

@@ -6,19 +6,22 @@ from datetime import datetime
 from itertools import islice
 from math import ceil, floor
 from operator import eq
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from airflow_wallclock.schedule.clock import clock_for
-from airflow_wallclock.schedule.days import DAY, FIRST_DAY, LAST_DAY, wall_of
+from airflow_wallclock.schedule.days import DAY, wall_of
 from airflow_wallclock.schedule.engine.lines import lines_of
-from airflow_wallclock.schedule.engine.pattern import Pattern, Wanted
-from airflow_wallclock.schedule.parse.zones import zone_named
+from airflow_wallclock.schedule.engine.pattern import ClockPattern, Origin, Pattern, Wanted
+from airflow_wallclock.schedule.engine.spans import EARLIEST, LATEST, Quiet, Span
 from airflow_wallclock.schedule.spec import Spec
+from airflow_wallclock.schedule.spec.moments import instant_of
+
+if TYPE_CHECKING:
+    from airflow_wallclock.schedule.engine.sessions import SessionPattern
 
 # A search gives up after this long without a run. "29 February, if a Monday" can take 40 years.
 HORIZON_YEARS = 50
 _HORIZON = HORIZON_YEARS * 366 * DAY
-EARLIEST, LATEST = FIRST_DAY * DAY, (LAST_DAY + 1) * DAY
+_LONGEST_REACH = _HORIZON // 4
 # A one-off question expands a few runs; a walk takes more each time it runs out.
 _FEWEST, _FEWEST_IN_A_WALK, _MOST = 8, 32, 512
 _BLOCKS_KEPT = 3
@@ -32,14 +35,6 @@ class Block(NamedTuple):
     instants: list[int]
 
 
-class Origin(NamedTuple):
-    """How a run came about: the wall that it was given, and its day before and after `roll`."""
-
-    wall: int
-    chosen_day: int
-    placed_day: int
-
-
 def _more_than(instants: list[int], least: int) -> int:
     """How many instants to expand once these are used up."""
     return max(least, min(4 * len(instants), _MOST))
@@ -47,21 +42,26 @@ def _more_than(instants: list[int], least: int) -> int:
 
 class Instants:
     def __init__(self, spec: Spec) -> None:
-        self.clock = clock_for(zone_named(spec.timezone))
+        self.clock = spec.clock
         lines = lines_of(spec)
         kinds = [line for line in lines if line.is_frequent], [line for line in lines if not line.is_frequent]
-        self.patterns = [Pattern(spec, kind) for kind in kinds if kind]
-        self.extra = {self._extra_instant(text, spec): text for text in spec.extra}
-        self._extra_instants = sorted(self.extra)
-        self._skip = spec.skip
-        self._pace = max(1, DAY // sum(len(line.times) for line in lines))  # seconds per run; only a guess
-        self._blocks: tuple[Block, ...] = ()  # replaced whole and never changed, so threads need no lock
+        self.by_the_clock = [ClockPattern(spec, kind) for kind in kinds if kind]
+        self._patterns: list[Pattern] = [*self.by_the_clock]
+        self.by_the_market: SessionPattern | None = None
+        if spec.follows_a_market:
+            from airflow_wallclock.schedule.engine import sessions
 
-    def _extra_instant(self, text: str, spec: Spec) -> int:
-        moment = datetime.fromisoformat(text)
-        if moment.tzinfo:
-            return int(moment.timestamp())
-        return self.clock.instant(wall_of(moment), spec.gap or "shift", spec.fold or "first")
+            self.by_the_market = sessions.SessionPattern(spec)
+            self._patterns.append(self.by_the_market)
+        self.extra = {
+            instant_of(text, self.clock, spec.gap or "shift", spec.fold or "first"): text
+            for text in spec.extra
+        }
+        self._extra_instants = sorted(self.extra)
+        self._quiet = Quiet(spec)
+        self._runs_a_day = max(1, sum(pattern.runs_a_day for pattern in self._patterns))  # only a guess
+        # A cache, which changes no answer. It is replaced whole, so threads need no lock.
+        self._blocks: tuple[Block, ...] = ()
 
     def after(self, instant: float) -> int | None:
         most = _FEWEST
@@ -72,7 +72,7 @@ class Instants:
                 most = _more_than(instants, most)
         # The block begins at the instant itself, since a window often asks for the run before the next.
         start = floor(instant)
-        while (block := self._search(start, Wanted(most))).instants:
+        while block := self._search(start, Wanted(most)):
             self._keep(block)
             if block.instants[-1] > instant:
                 return block.instants[bisect_right(block.instants, instant)]
@@ -86,9 +86,10 @@ class Instants:
                 if index := bisect_left(instants, instant):
                     return instants[index - 1]
                 most = _more_than(instants, most)
-        block = self._search(ceil(instant), Wanted(most, from_end=True))
-        self._keep(block)
-        return block.instants[-1] if block.instants else None
+        if block := self._search(ceil(instant), Wanted(most, from_end=True)):
+            self._keep(block)
+            return block.instants[-1]
+        return None
 
     def batches_after(self, instant: float) -> Iterator[list[int]]:
         start, most = floor(instant) + 1, _FEWEST_IN_A_WALK
@@ -96,7 +97,8 @@ class Instants:
             if known.start <= start < known.end:
                 yield known.instants[bisect_left(known.instants, start) :]
                 start = known.end
-        while (block := self._search(start, Wanted(most))).instants:
+        block = None
+        while block := self._search(start, Wanted(most), like=block):
             if 4 * most <= _MOST:  # a long walk would only push out what other questions need
                 self._keep(block)
             yield block.instants
@@ -104,8 +106,8 @@ class Instants:
 
     def batches_before(self, instant: float) -> Iterator[list[int]]:
         """The latest batch comes first, and each is in rising order."""
-        end, most = ceil(instant), _FEWEST_IN_A_WALK
-        while (block := self._search(end, Wanted(most, from_end=True))).instants:
+        end, most, block = ceil(instant), _FEWEST_IN_A_WALK, None
+        while block := self._search(end, Wanted(most, from_end=True), like=block):
             yield block.instants
             end, most = block.start, _more_than(block.instants, most)
 
@@ -115,11 +117,14 @@ class Instants:
     def within(self, start: int, end: int, wanted: Wanted) -> list[int]:
         """The wanted instants from `start` up to `end`, in rising order."""
         found: list[int] = []
+        parts = self._quiet.outside(start, end)
+        for part in reversed(parts) if wanted.from_end else parts:
+            for pattern in self._patterns:
+                found += pattern.instants(part.start, part.end, wanted)
+            if len(parts) > 1 and len(set(found)) >= wanted.most:
+                break
         if extra := self._extra_instants:
-            found = extra[wanted.of(bisect_left(extra, start), bisect_left(extra, end))]
-        for pattern in self.patterns:
-            stretches = list(self.clock.stretches(start, end, pattern.gap, pattern.fold))
-            found += pattern.instants(stretches, wanted)
+            found += extra[wanted.of(bisect_left(extra, start), bisect_left(extra, end))]
         found.sort()
         if any(map(eq, found, islice(found, 1, None))):
             found = sorted(set(found))
@@ -127,13 +132,8 @@ class Instants:
 
     def origins(self, instant: int) -> list[Origin]:
         """Those of the run at this instant: several if runs merged."""
-        found = [
-            Origin(wall, *days)
-            for pattern in self.patterns
-            for first, end, _, _ in self.clock.stretches(instant, instant + 1, pattern.gap, pattern.fold)
-            for wall in (set(pattern.walls(first, end, Wanted(end - first))) if end - first > 1 else [first])
-            for days in pattern.days_chosen_for(wall)
-        ]
+        patterns = [] if self._quiet.holding(instant) else self._patterns
+        found = [origin for pattern in patterns for origin in pattern.origins(instant)]
         if instant in self.extra:
             moment = datetime.fromisoformat(self.extra[instant])
             wall = self.clock.wall(instant) if moment.tzinfo else wall_of(moment)
@@ -143,40 +143,47 @@ class Instants:
     def _keep(self, block: Block) -> None:
         self._blocks = (block, *self._blocks[: _BLOCKS_KEPT - 1])
 
-    def _search(self, origin: int, wanted: Wanted) -> Block:
-        """The wanted instants from `origin` on, or the last ones before it; none only if none is left."""
-        forward = not wanted.from_end
-        edge = min(max(origin, EARLIEST), LATEST)
-        reach, searched = min(wanted.most * self._pace, _HORIZON // 4), 0
-        while searched < _HORIZON and edge != (LATEST if forward else EARLIEST):
-            start, end = (edge, min(edge + reach, LATEST)) if forward else (max(edge - reach, EARLIEST), edge)
-            if instants := self.within(start, end, wanted):
-                if len(instants) == wanted.most:
-                    start, end = (start, instants[-1] + 1) if forward else (instants[0], end)
-                block = Block(origin, end, instants) if forward else Block(start, origin, instants)
-                self._pace = -(-(block.end - block.start) // len(instants))
-                return block
-            edge, searched = (end if forward else start), searched + reach
-            if (beyond := self._past_skipped(edge, forward)) != edge:
-                edge, searched = beyond, 0
-            reach = min(max(4 * reach, DAY), _HORIZON // 4, _HORIZON - searched)
-        # The pattern has run dry, but an extra run may lie any distance away.
-        index = bisect_left(self._extra_instants, origin) - (not forward)
-        if not 0 <= index < len(self._extra_instants):
-            return Block(origin, origin, [])
-        extra = self._extra_instants[index]
-        return Block(origin, extra + 1, [extra]) if forward else Block(extra, origin, [extra])
+    def _search(self, origin: int, wanted: Wanted, like: Block | None = None) -> Block | None:
+        """The wanted instants from `origin` on, or the last ones before it; None only if none is left.
 
-    def _past_skipped(self, edge: int, forward: bool) -> int:
-        """Leap over a long skipped range, to the day before its end or to an extra run inside it."""
-        index = bisect_right(self._skip, (edge // DAY, LAST_DAY * 2)) - 1
-        if index < 0:
-            return edge
-        # The margins allow for the zone's offset, a night shift and a shifted time.
-        low, high = (self._skip[index][0] + 2) * DAY, (self._skip[index][1] - 1) * DAY
-        if not low < edge < high or high - low < 366 * DAY:
-            return edge
-        extra, position = self._extra_instants, bisect_left(self._extra_instants, edge)
-        if forward:
-            return min(high, LATEST, *extra[position : position + 1])
-        return max([low, *(instant + 1 for instant in extra[position - 1 : position] if position)])
+        It may give fewer. How far it looks at first is guessed from a block `like` the one it wants.
+        """
+        like = like or next(iter(self._blocks), None)
+        pace = (like.end - like.start) / len(like.instants) if like else DAY / self._runs_a_day
+        reach = min(ceil(wanted.most * pace), _LONGEST_REACH)
+        edge = min(max(origin, EARLIEST), LATEST)
+        for start, end in (
+            self._ranges_before(edge, reach) if wanted.from_end else self._ranges_from(edge, reach)
+        ):
+            if instants := self.within(start, end, wanted):
+                is_cut_short = len(instants) == wanted.most  # then the rest of the range is not known
+                if wanted.from_end:
+                    return Block(instants[0] if is_cut_short else start, origin, instants)
+                return Block(origin, instants[-1] + 1 if is_cut_short else end, instants)
+        return self._nearest_extra(origin, wanted)
+
+    def _ranges_from(self, start: int, reach: int) -> Iterator[Span]:
+        """Ever longer ones, up to the horizon. Quiet time, such as a skipped century, does not count."""
+        horizon = start + _HORIZON
+        while start < min(horizon, LATEST):
+            leap = quiet.end - start if (quiet := self._quiet.holding(start)) else 0
+            horizon += leap
+            end = min(start + leap + reach, horizon, LATEST)
+            yield Span(start, end)
+            start, reach = end, min(max(4 * reach, DAY), _LONGEST_REACH)
+
+    def _ranges_before(self, end: int, reach: int) -> Iterator[Span]:
+        horizon = end - _HORIZON
+        while end > max(horizon, EARLIEST):
+            leap = end - quiet.start if (quiet := self._quiet.holding(end - 1)) else 0
+            horizon -= leap
+            start = max(end - leap - reach, horizon, EARLIEST)
+            yield Span(start, end)
+            end, reach = start, min(max(4 * reach, DAY), _LONGEST_REACH)
+
+    def _nearest_extra(self, origin: int, wanted: Wanted) -> Block | None:
+        """The pattern has run dry, but an extra run may lie any distance away."""
+        extra, index = self._extra_instants, bisect_left(self._extra_instants, origin)
+        if wanted.from_end:
+            return Block(extra[index - 1], origin, [extra[index - 1]]) if index else None
+        return Block(origin, extra[index] + 1, [extra[index]]) if index < len(extra) else None

@@ -7,8 +7,9 @@ from math import ceil, floor
 from typing import Literal, NamedTuple
 
 from airflow_wallclock.schedule.days import DAY
-from airflow_wallclock.schedule.engine.instants import LATEST, Instants
+from airflow_wallclock.schedule.engine.instants import Instants
 from airflow_wallclock.schedule.engine.pattern import Wanted
+from airflow_wallclock.schedule.engine.spans import LATEST
 from airflow_wallclock.schedule.engine.windows import Window, Windows
 from airflow_wallclock.schedule.parse.covers import DAYS_SINCE, INTERVAL, SINCE_LAST_RUN, Periods
 from airflow_wallclock.schedule.spec import Spec
@@ -31,6 +32,8 @@ class Slots:
         clock           turns instants into local times, and back
         covers          None, `Periods`, or one of INTERVAL, SINCE_LAST_RUN and DAYS_SINCE
         delay           seconds from a declared time to the run's start
+        week_starts     0 is Monday
+        fiscal          the company's year, or None
         ends_at_run     each window ends at its declared time (so does the empty one of no `covers`)
         has_own_data    a run that is left out leaves its data out: any `covers` but "since last run"
         joins_last_run  `covers` is "since last run"
@@ -50,6 +53,7 @@ class Slots:
         self.clock = self.instants.clock
         self.covers = spec.covers
         self.delay = spec.delay
+        self.week_starts, self.fiscal = spec.week_starts, spec.fiscal
         self.ends_at_run = spec.covers in (None, INTERVAL, SINCE_LAST_RUN)
         self.has_own_data = spec.covers not in (None, SINCE_LAST_RUN)
         self.joins_last_run = spec.covers == SINCE_LAST_RUN

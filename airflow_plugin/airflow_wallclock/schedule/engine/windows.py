@@ -3,7 +3,7 @@
 from math import inf
 from typing import NamedTuple
 
-from airflow_wallclock.schedule.days import DAY, first_day_of, period_of
+from airflow_wallclock.schedule.days import DAY
 from airflow_wallclock.schedule.engine.instants import Instants
 from airflow_wallclock.schedule.parse.covers import DAYS_SINCE, Periods
 from airflow_wallclock.schedule.parse.durations import SECONDS_IN
@@ -18,9 +18,11 @@ class Window(NamedTuple):
 class Windows:
     def __init__(self, spec: Spec, instants: Instants) -> None:
         self._covers = spec.covers
-        self._calendar, self._week_start = spec.business_days, spec.week_starts
+        self._calendar = spec.business_days
+        of_days = spec.covers.of_days if isinstance(spec.covers, Periods) else None
+        self._division = spec.division(of_days) if of_days else None
         self._instants, self._clock = instants, instants.clock
-        self._may_change_day = spec.roll not in (None, "skip") or bool(spec.between)
+        self._may_change_day = spec.moves_days or bool(spec.between) or spec.follows_a_market
         self._elapsed_periods = (
             spec.covers if isinstance(spec.covers, Periods) and spec.covers.is_elapsed else None
         )
@@ -56,11 +58,14 @@ class Windows:
         return inf if any((change.after - change.before) % unit for change in changes) else unit
 
     def _is_plain(self, at: int) -> bool:
-        """Whether the run is certain to stand on the day that was chosen for it."""
+        """Whether the run is certain to stand on the day that was chosen for it.
+
+        After a jump forward it may not: Nuuk's 23:30 moves to 00:30, and still belongs to the day before.
+        """
         return not self._may_change_day and self._clock.offset(at - DAY) >= self._clock.offset(at)
 
     def _of_periods(self, periods: Periods, at: int) -> Window:
-        if self._is_plain(at):
+        if (periods.is_elapsed and not self.are_rolled_minutes_or_hours) or self._is_plain(at):
             return self.around(periods, at)
         origins = self._instants.origins(at)
         if periods.is_elapsed:
@@ -90,12 +95,15 @@ class Windows:
         return Window(clock.floor(start, unit), clock.floor(start + periods.length * unit, unit))
 
     def _whole_days(self, periods: Periods, day: int) -> Window:
-        period, back, length, with_closed_days = periods
-        if period == "business day":
-            first = self._calendar.step(day, -back) if back else self._calendar.step(day + 1, -1)
-            end = day if with_closed_days else first + 1
-        else:
-            number = period_of(day, period, self._week_start) - back
-            first = first_day_of(number, period, self._week_start)
-            end = first_day_of(number + length, period, self._week_start)
+        if self._division:
+            number = self._division.number_of(day) - periods.back
+            first, end = (
+                self._division.first_day_of(number),
+                self._division.first_day_of(number + periods.length),
+            )
+        else:  # business days; on a Saturday, the current one is Friday
+            first = (
+                self._calendar.step(day, -periods.back) if periods.back else self._calendar.step(day + 1, -1)
+            )
+            end = day if periods.with_closed_days else first + 1
         return Window(self._clock.day_start(first), self._clock.day_start(end))

@@ -8,7 +8,6 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from airflow_wallclock.schedule import daysets
 from airflow_wallclock.schedule.days import MONTH_NAMES, WEEKDAY_NAMES
 from airflow_wallclock.schedule.errors import ScheduleError, bad, did_you_mean, either, show
 from airflow_wallclock.schedule.parse.text import check_day_sets, entries, tidy
@@ -41,35 +40,29 @@ _MONTH = _Field("month", 1, 12, tuple(name[:3].lower() for name in MONTH_NAMES))
 _WEEKDAY = _Field("weekday", 0, 6, tuple(WEEKDAY_NAMES[day - 1][:3].lower() for day in range(7)))
 
 
+LAST = -1  # cron's L, as a day of the month or as a position
+
+
+class Counted(NamedTuple):
+    """From 5#2 or L5."""
+
+    position: int
+    weekday: int
+
+
 class CronDays(NamedTuple):
     """The three day fields. An empty one restricts nothing."""
 
-    days: tuple[int, ...]  # -1 is L
+    days: tuple[int, ...]
     nearest: int  # the 15 of 15W
     weekdays: tuple[int, ...]  # 0 is Monday
-    counted: tuple[tuple[int, int], ...]  # (position, weekday), from 5#2 and L5
+    counted: tuple[Counted, ...]
     months: tuple[int, ...]
 
     @property
     def is_either(self) -> bool:
         """Whether a day needs to match only one of the two day fields."""
         return bool(self.days and self.weekdays)
-
-    def day_set(self) -> daysets.DaySet:
-        by_month: daysets.DaySet = daysets.every_day
-        if self.nearest:
-            by_month = daysets.nearest_weekday(self.nearest)
-        elif self.days:
-            by_month = daysets.counted(daysets.every_day, self.days, "month")
-        by_week = daysets.any_of(
-            [
-                daysets.counted(daysets.on_weekdays([day]), [position], "month")
-                for position, day in self.counted
-            ]
-            or [daysets.on_weekdays(self.weekdays or range(7))]
-        )
-        days = daysets.any_of([by_month, by_week]) if self.is_either else daysets.both(by_month, by_week)
-        return daysets.in_months(days, self.months)
 
 
 class Cron(NamedTuple):
@@ -116,11 +109,14 @@ def _parse(text: str) -> Cron:
     line = PRESETS.get(text, text)
     fields = line.split()
     if len(fields) != 5:
+        from airflow_wallclock.schedule.parse.other_crons import what_to_write
+
+        remedy = what_to_write(fields, _is_valid) or f" Write {_EXAMPLE}; for seconds, use at= or every=."
         raise bad(
             "cron",
             text,
             f"needs five fields, and has {len(fields)}. They are minute, hour, day of month, month, weekday."
-            f" Write {_EXAMPLE}; for seconds, use at= or every=.",
+            + remedy,
         )
     try:
         return Cron(line, _values(fields[0], _MINUTE), _values(fields[1], _HOUR), _days(*fields[2:]))
@@ -128,18 +124,27 @@ def _parse(text: str) -> Cron:
         raise bad("cron", text, str(problem)) from None
 
 
+def _is_valid(line: str) -> bool:
+    try:
+        read_cron(line)
+    except ScheduleError:
+        return False
+    return True
+
+
 @lru_cache(maxsize=1024)
 def _days(day_field: str, month_field: str, weekday_field: str) -> CronDays:
     days: set[int] = set()
     nearest = _NEAREST.fullmatch(day_field)
     for term in [] if nearest or day_field == "?" else day_field.split(","):
-        days.update([-1] if term == "l" else _values(term.replace("31-l", "31").replace("-l", "-31"), _DAY))
+        days.update([LAST] if term == "l" else _values(term.replace("31-l", "31").replace("-l", "-31"), _DAY))
     weekdays: set[int] = set()
-    counted: set[tuple[int, int]] = set()
+    counted: set[Counted] = set()
     for term in [] if weekday_field == "?" else weekday_field.split(","):
         if found := _COUNTED.fullmatch(term):
             counted.update(
-                (int(found[2] or -1), (day - 1) % 7) for day in _values(found[1] or found[3], _WEEKDAY)
+                Counted(int(found[2] or LAST), (day - 1) % 7)
+                for day in _values(found[1] or found[3], _WEEKDAY)
             )
         else:
             weekdays.update((day - 1) % 7 for day in _values(term, _WEEKDAY))
@@ -148,7 +153,7 @@ def _days(day_field: str, month_field: str, weekday_field: str) -> CronDays:
             "mixes counted weekdays (# or L) with plain ones. Give them as two lines in a list."
         )
     # Only a star lifts a restriction: with both fields written out, "1-31" still makes every day match.
-    if "*" in day_field.split(",") or (len(days - {-1}) == 31 and not weekdays):
+    if "*" in day_field.split(",") or (len(days - {LAST}) == 31 and not weekdays):
         days.clear()
     if "*" in weekday_field.split(",") or (len(weekdays) == 7 and not days):
         weekdays.clear()

@@ -1,7 +1,7 @@
 """Reading times of day, dates and ranges of dates."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time, timezone
 from typing import Any
 
@@ -123,7 +123,8 @@ def _is_range(entry: object) -> bool:
     return isinstance(entry, (tuple, list))
 
 
-def _read_range(entry: Any, name: str) -> tuple[int, int]:
+def range_ends(entry: Any, name: str) -> Sequence[object]:
+    """The one or two ends of a date, a pair, or a text such as "2027-12-24..2027-12-26", still unread."""
     if isinstance(entry, Mapping):
         raise bad(name, entry, "is a mapping. If its keys are the dates, give list(...) of it.")
     if _is_range(entry):
@@ -134,7 +135,11 @@ def _read_range(entry: Any, name: str) -> tuple[int, int]:
         ends = _DATE_RANGE_SEPARATOR.split(tidy(entry, name, _DATE_EXAMPLE))
     if not 1 <= len(ends) <= 2:
         raise bad(name, entry, "is neither a date nor a (first, last) pair of dates.")
-    moments = [read_moment(end, name, date.max.year) for end in ends]
+    return list(ends)
+
+
+def _read_range(entry: object, name: str) -> tuple[int, int]:
+    moments = [read_moment(end, name, date.max.year) for end in range_ends(entry, name)]
     if any(isinstance(moment, datetime) and seconds_of(moment) for moment in moments):
         raise bad(name, entry, "has a time of day, but only whole days count here. Give the date alone.")
     first, last = number_of(moments[0]), number_of(moments[-1])

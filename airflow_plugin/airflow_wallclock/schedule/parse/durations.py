@@ -2,7 +2,7 @@
 
 import re
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from airflow_wallclock.schedule.days import DAY
 from airflow_wallclock.schedule.errors import advice, bad, did_you_mean
@@ -41,12 +41,25 @@ class Step(NamedTuple):
     """A number of seconds, or of calendar days, weeks, months or years."""
 
     size: int
-    unit: str
+    unit: Literal["second", "day", "week", "month", "year"]
+
+    @property
+    def seconds(self) -> int:
+        """Zero for a step on the calendar."""
+        return self.size if self.unit == "second" else 0
 
     def __str__(self) -> str:
         if self.unit == "second":
             return short_duration(self.size)
-        return f"{self.size} {self.unit}{'s' * (self.size != 1)}"
+        return f"{self.size} {self.unit}{'' if self.size == 1 else 's'}"
+
+
+EVERY_DAY = Step(1, "day")
+
+
+class Amount(NamedTuple):
+    number: int
+    unit: str  # a key of SECONDS_IN
 
 
 def read_step(value: object, name: str) -> Step:
@@ -75,13 +88,13 @@ def read_seconds(value: object, name: str) -> int:
     return _total_seconds(amounts, value, name)
 
 
-def split_duration(seconds: int) -> list[tuple[int, str]]:
+def split_duration(seconds: int) -> list[Amount]:
     parts = []
     for unit in ("day", "hour", "minute", "second"):
         count, seconds = divmod(seconds, SECONDS_IN[unit])
         if count:
-            parts.append((count, unit))
-    return parts or [(0, "second")]
+            parts.append(Amount(count, unit))
+    return parts or [Amount(0, "second")]
 
 
 def short_duration(seconds: int) -> str:

@@ -53,3 +53,8 @@ def read_months(value: object) -> tuple[int, ...]:
                     raise bad("months", entry, f"has {word!r}, which is no month.{hint} Write {example}.")
                 chosen.update(months)
     return tuple(sorted(chosen))
+
+
+def ordinal(number: int) -> str:
+    teen = 10 <= number % 100 <= 20
+    return f"{number}{'th' if teen else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"

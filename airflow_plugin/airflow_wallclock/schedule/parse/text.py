@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from airflow_wallclock.schedule.errors import ScheduleError, bad, did_you_mean, either
 
@@ -19,6 +19,9 @@ _PASTED = {
     **dict.fromkeys([*range(0x200B, 0x2010), *range(0x202A, 0x202F), 0x2060, 0xFEFF], ""),
 }
 _LIST_SEPARATOR = re.compile(r"[,;&]|\band\b")
+
+
+_Choice = TypeVar("_Choice", bound=str)
 
 
 def tidy(value: object, name: str, example: str) -> str:
@@ -66,11 +69,12 @@ def check_day_sets(count: int, name: str) -> None:
         )
 
 
-def read_choice(value: object, name: str, options: Collection[str]) -> str:
+def read_choice(value: object, name: str, options: Collection[_Choice]) -> _Choice:
     choice = tidy(value, name, either(options)).replace("_", " ").replace("-", " ")
-    if choice not in options:
-        raise bad(name, value, f"is not known.{did_you_mean(choice, options)} Choose {either(options)}.")
-    return choice
+    for option in options:
+        if option == choice:
+            return option
+    raise bad(name, value, f"is not known.{did_you_mean(choice, options)} Choose {either(options)}.")
 
 
 def as_call(name: str, arguments: Mapping[str, Any]) -> str:

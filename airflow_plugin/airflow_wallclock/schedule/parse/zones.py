@@ -60,6 +60,15 @@ def read_zone_name(value: object, name: str = "timezone") -> str:
     """The IANA spelling of a zone, or its fixed offset as "+08:00"."""
     if value is None:
         raise ScheduleError(f"{name} is required: a wall clock hangs somewhere. Give one such as {_EXAMPLE}.")
+    if isinstance(value, (list, tuple, set, frozenset)) or (
+        isinstance(value, str) and re.search("[,;].*/", value[:200])
+    ):
+        raise bad(
+            name,
+            value,
+            "is a list, but a schedule has one clock, and each run one local date. Make one DAG for each"
+            " zone, in a loop: for zone in zones: DAG(..., schedule=WallClockTimetable(..., timezone=zone)).",
+        )
     text = tidy(name_of(value) if isinstance(value, tzinfo) else value, name, _EXAMPLE)
     key = text.replace(" /", "/").replace("/ ", "/").replace(" ", "_")
     if key in _MAY_MEAN:

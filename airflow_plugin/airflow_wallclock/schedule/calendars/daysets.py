@@ -1,9 +1,10 @@
 """Sets of days. Each is a function that lists its days from a first to a last one, in order."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 
+from airflow_wallclock.schedule.calendars.periods import DAYS, MONTHS, Division
 from airflow_wallclock.schedule.days import first_day_of, period_of, weekday_of
 
 DaySet = Callable[[int, int], Sequence[int]]
@@ -11,6 +12,11 @@ DaySet = Callable[[int, int], Sequence[int]]
 
 def every_day(first: int, last: int) -> Sequence[int]:
     return range(first, last + 1)
+
+
+def listed(days: Collection[int]) -> DaySet:
+    ordered = sorted(days)
+    return lambda first, last: ordered[bisect_left(ordered, first) : bisect_right(ordered, last)]
 
 
 def on_weekdays(weekdays: Collection[int]) -> DaySet:
@@ -24,16 +30,15 @@ def on_weekdays(weekdays: Collection[int]) -> DaySet:
     return days
 
 
-def counted(
-    among: DaySet, positions: Collection[int], period: str, week_start: int = 0, *, clamp: bool = False
-) -> DaySet:
+def counted(among: DaySet, positions: Collection[int], periods: Division, *, clamp: bool = False) -> DaySet:
     """The 1st, 2nd, ... or last (-1), ... of some days in each period.
 
     With `clamp`, a period that has too few gives its last.
     """
-    indexes = [position - (position > 0) for position in positions]
+    indexes = [position - 1 if position > 0 else position for position in positions]
 
-    if among is every_day and period == "month" and all(0 <= index < 28 for index in indexes):
+    # Every month has days 1 to 28, so they need no search. This is the commonest monthly schedule.
+    if among is every_day and periods is MONTHS and all(0 <= index < 28 for index in indexes):
         return _in_every_month(sorted(set(indexes)))
 
     def pick(start: int, end: int) -> list[int]:
@@ -45,7 +50,7 @@ def counted(
             if -size <= index and (clamp or index < size)
         ]
 
-    return in_each(period, pick, week_start)
+    return in_each(periods, pick)
 
 
 def _in_every_month(indexes: list[int]) -> DaySet:
@@ -73,28 +78,28 @@ def nearest_weekday(day_of_month: int) -> DaySet:
             return [day - 2 if day == end else day + 1]
         return [day]
 
-    return in_each("month", pick)
+    return in_each(MONTHS, pick)
 
 
-def in_each(period: str, pick: DaySet, week_start: int = 0) -> DaySet:
+def in_each(periods: Division, pick: DaySet) -> DaySet:
     """What `pick` chooses, given each period's own first and last day."""
 
     def days(first: int, last: int) -> Sequence[int]:
-        periods = _periods(first, last, period, week_start)
-        return sorted({day for _, start, end in periods for day in pick(start, end) if first <= day <= last})
+        picked = {day for period in periods.touching(first, last) for day in pick(period.first, period.last)}
+        return sorted([day for day in picked if first <= day <= last])
 
     return days
 
 
-def within(days: DaySet, period: str, wanted: Callable[[int], bool], week_start: int = 0) -> DaySet:
+def within(days: DaySet, periods: Division, wanted: Callable[[int], bool]) -> DaySet:
     """Only those days whose period has a wanted running number."""
 
     def kept(first: int, last: int) -> Sequence[int]:
-        if period == "day":
+        if periods is DAYS:
             return list(filter(wanted, days(first, last)))
         return [
             day
-            for number, start, end in _periods(first, last, period, week_start)
+            for number, start, end in periods.touching(first, last)
             if wanted(number)
             for day in days(max(start, first), min(end, last))
         ]
@@ -103,7 +108,7 @@ def within(days: DaySet, period: str, wanted: Callable[[int], bool], week_start:
 
 
 def in_months(days: DaySet, months: Collection[int]) -> DaySet:
-    return within(days, "month", lambda number: number % 12 + 1 in months) if 0 < len(months) < 12 else days
+    return within(days, MONTHS, lambda number: number % 12 + 1 in months) if 0 < len(months) < 12 else days
 
 
 def any_of(sets: Sequence[DaySet]) -> DaySet:
@@ -116,12 +121,3 @@ def both(one: DaySet, other: DaySet) -> DaySet:
     if every_day in (one, other):
         return other if one is every_day else one
     return lambda first, last: sorted(set(one(first, last)).intersection(other(first, last)))
-
-
-def _periods(first: int, last: int, period: str, week_start: int) -> Iterator[tuple[int, int, int]]:
-    number = period_of(first, period, week_start)
-    start = first_day_of(number, period, week_start)
-    while start <= last:
-        following = first_day_of(number + 1, period, week_start)
-        yield number, start, following - 1
-        number, start = number + 1, following
