@@ -60,8 +60,7 @@ def _release(clock: Clock, schedule: Schedule | None, declared: int, seconds: in
 def _wall_as_written(clock: Clock, schedule: Schedule | None, declared: int) -> int:
     """A 02:30 run that a clock change moved to 03:30 must not take 03:00 for tomorrow's."""
     if schedule:
-        walls = [wall for wall, _, _ in schedule.slots.instants.origins(declared)]
-        return min(walls, default=clock.wall(declared))
+        return schedule.slots.wall_as_written(declared)
     # A stock timetable does not say what it moved, so any run that it may have moved counts as such.
     for at, before, after in clock.changes(declared - DAY, declared + 1):
         if declared < at + after - before:

@@ -42,7 +42,7 @@ def bind(dag: Any, timetable: WallClockTimetable) -> None:
     go_by_declared_times()
     if ignores_max_delay:
         _warn(dag, "max_delay has no effect, since with catchup=True every declared time runs.")
-    if notice := timetable.schedule.calendar.ending_notice(date.today()):
+    if notice := timetable.schedule.ending_notice(date.today()):
         _warn(dag, notice)
 
 

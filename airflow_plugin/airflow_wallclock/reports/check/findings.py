@@ -25,7 +25,7 @@ RULES = {
     "cron-or": "both day fields of a cron line are set",
     "empty-window": "its tasks read a data interval that is empty",
     "staggered": "only the clock orders it after another DAG",
-    "calendar-ends": "its holiday data ends within 60 days",
+    "calendar-ends": "its holiday data or list of dates ends within 60 days",
     "import-error": "the file fails to import",
     "needs-database": "the file queries the database as it is imported, so it is unchecked",
     "timetable-error": "its timetable raises an exception",

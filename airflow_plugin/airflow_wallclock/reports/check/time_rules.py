@@ -225,11 +225,10 @@ def cron_or(subject: Subject) -> Problem | None:
 
 
 def calendar_ends(subject: Subject) -> Problem | None:
-    calendar = subject.ours.schedule.calendar if subject.ours else None
     today = subject.now.astimezone(subject.zone).date()
-    if not calendar or not (notice := calendar.ending_notice(today)):
+    if not subject.ours or not (notice := subject.ours.schedule.ending_notice(today)):
         return None
-    remedy = "Announced days go in Calendar(base, holidays=..., workdays=...)."
+    remedy = "Announced holidays go in Calendar(base, holidays=..., workdays=...)."
     return Problem("note", notice, remedy, cause=notice)
 
 

@@ -140,6 +140,8 @@ def with_utc_dates(preview: Preview) -> Preview:
     """For a DAG whose `ds` is Airflow's own: one on a stock timetable, or with dates="utc"."""
     runs = [replace(run, ds=_utc(run.window[0] if run.window else run.at).date()) for run in preview.runs]
     return replace(preview, runs=runs)
+
+
 def _lacks(schedule: Schedule, start: datetime, end: datetime) -> list[Lack]:
     return lacks(schedule.slots, int(start.timestamp()), int(end.timestamp()))
 

@@ -29,14 +29,25 @@ def refuse_unworkable(slots: Slots) -> None:
 
 def _refuse_if_it_never_fires(slots: Slots) -> None:
     spec = slots.spec
+    if spec.extra or _fires_each_week(spec):
+        return
     # Listed dates that have all passed did fire, and their DAG must stay loadable.
-    if spec.extra or slots.instants.after(EARLIEST if spec.is_listed else _SAMPLE_START) is not None:
+    if slots.instants.after(EARLIEST if spec.is_listed else _SAMPLE_START) is not None:
         return
     remedy = "Choose days that exist, and check that the other arguments leave some."
     if spec.every and not spec.every.seconds and spec.every.size > 1:
         remedy += f" The anchor picks one {spec.every.unit} in {spec.every.size}, so give one run's date."
     searched = "listed day" if spec.is_listed else f"day in the {HORIZON_YEARS} years from 2027"
     raise ScheduleError(f"{_days_arguments(spec)} never fires: no {searched} matches all of that. {remedy}")
+
+
+def _fires_each_week(spec: Spec) -> bool:
+    """The common cases, which need no search: weekdays, with nothing that takes days away."""
+    if spec.calendar or spec.roll or spec.anchor or spec.skip.ranges or spec.skip_times:
+        return False
+    if spec.cron:
+        return any(not (line.days.days or line.days.nearest or line.days.counted) for line in spec.cron)
+    return all(not phrase.position and phrase.date is None for phrase in spec.phrases)
 
 
 def _refuse_colliding_windows(slots: Slots) -> None:

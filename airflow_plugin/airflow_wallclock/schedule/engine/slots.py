@@ -1,7 +1,7 @@
 """A compiled schedule: its runs as plain seconds, found by their time or by their window."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from math import ceil, floor
 from typing import Literal, NamedTuple
@@ -58,8 +58,11 @@ class Slots:
         self.has_own_data = spec.covers not in (None, SINCE_LAST_RUN)
         self.joins_last_run = spec.covers == SINCE_LAST_RUN
         self._windows = Windows(spec, self.instants)
-        # Each question needs the windows of its neighbours, which the question before it has just had.
-        self.window: Callable[[int], Window] = lru_cache(_WINDOWS_KEPT)(self._windows.of_run)
+
+    @cached_property
+    def window(self) -> Callable[[int], Window]:
+        """Of a declared time. A question needs its neighbours', which the one before it has just had."""
+        return lru_cache(_WINDOWS_KEPT)(self._windows.of_run)
 
     def __reduce__(self) -> tuple[Callable[[Spec], "Slots"], tuple[Spec]]:
         return slots_of, (self.spec,)

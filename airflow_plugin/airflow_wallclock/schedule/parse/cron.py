@@ -23,9 +23,10 @@ PRESETS = {
     "@annually": "0 0 1 1 *",
 }
 _EXAMPLE = "'30 6 * * mon-fri' or '@daily'"
-_TERM = re.compile(r"(?:(\*)|(\w+)(?:-(\w+))?)(?:/(\d{1,9}))?", re.ASCII)
-_NEAREST = re.compile(r"(\d\d?)w|w(\d\d?)", re.ASCII)
-_COUNTED = re.compile(r"([\w-]+)#([1-5])|l([0-7])", re.ASCII)
+_TERM = r"(?a)(?:(\*)|(\w+)(?:-(\w+))?)(?:/(\d{1,9}))?"
+_NEAREST = r"(?a)(\d\d?)w|w(\d\d?)"
+_COUNTED = r"(?a)([\w-]+)#([1-5])|l([0-7])"
+_TIMES = r"(?i):|[ap]\.?m"
 
 
 class _Field(NamedTuple):
@@ -82,11 +83,8 @@ def looks_like_cron(value: object) -> bool:
     return (
         value.lstrip().startswith("@")
         or "*" in value
-        or (len(value.split()) >= 5 and not _TIMES.search(value))
+        or (len(value.split()) >= 5 and not re.search(_TIMES, value))
     )
-
-
-_TIMES = re.compile(r":|[ap]\.?m", re.IGNORECASE)
 
 
 def read_cron(value: object) -> Cron:
@@ -135,13 +133,13 @@ def _is_valid(line: str) -> bool:
 @lru_cache(maxsize=1024)
 def _days(day_field: str, month_field: str, weekday_field: str) -> CronDays:
     days: set[int] = set()
-    nearest = _NEAREST.fullmatch(day_field)
+    nearest = re.fullmatch(_NEAREST, day_field)
     for term in [] if nearest or day_field == "?" else day_field.split(","):
         days.update([LAST] if term == "l" else _values(term.replace("31-l", "31").replace("-l", "-31"), _DAY))
     weekdays: set[int] = set()
     counted: set[Counted] = set()
     for term in [] if weekday_field == "?" else weekday_field.split(","):
-        if found := _COUNTED.fullmatch(term):
+        if found := re.fullmatch(_COUNTED, term):
             counted.update(
                 Counted(int(found[2] or LAST), (day - 1) % 7)
                 for day in _values(found[1] or found[3], _WEEKDAY)
@@ -171,7 +169,7 @@ def _days(day_field: str, month_field: str, weekday_field: str) -> CronDays:
 def _values(text: str, field: _Field) -> tuple[int, ...]:
     values: set[int] = set()
     for term in text.split(","):
-        if not (found := _TERM.fullmatch(term)) or not (step := int(found[4] or 1)):
+        if not (found := re.fullmatch(_TERM, term)) or not (step := int(found[4] or 1)):
             raise _unreadable(term, field)
         if found[1]:
             first, last = field.lowest, field.highest

@@ -30,8 +30,8 @@ _DATE_FORMS = (
     r"(?P<month>[a-z]{3,9})\.? " + _DAY + r",? (?P<year>\d{4})",
     r"(?P<either>(?P<day>\d\d?)[-/.](?P<month>\d\d?))[-/.](?P<year>\d{4})",
 )
-_DATE_RANGE_SEPARATOR = re.compile(r" ?\.\. ?| (?:-|to|through) |(?<=\d{4}-\d\d-\d\d)[/-](?=\d{4}-)")
-_DATE_LIST_SEPARATOR = re.compile(r"[,;]? ?\r?\n|[,;] ?(?=\d+[-/.]\d+[-/.]\d|$)")
+_DATE_RANGE_SEPARATOR = r" ?\.\. ?| (?:-|to|through) |(?<=\d{4}-\d\d-\d\d)[/-](?=\d{4}-)"
+_DATE_LIST_SEPARATOR = r"[,;]? ?\r?\n|[,;] ?(?=\d+[-/.]\d+[-/.]\d|$)"
 _LAST_YEAR = date_of(LAST_DAY).year
 
 
@@ -93,7 +93,7 @@ def read_datetime(value: object, name: str) -> datetime:
 
 def date_entries(value: object, name: str) -> list[Any]:
     """As `entries`, and one text may list dates. Blank ones are dropped, since files have such lines."""
-    listed = _DATE_LIST_SEPARATOR.split(value) if isinstance(value, str) else value
+    listed = re.split(_DATE_LIST_SEPARATOR, value) if isinstance(value, str) else value
     found = entries(listed, name, may_be_empty=True)
     return [entry for entry in found if not isinstance(entry, str) or entry.strip()]
 
@@ -132,7 +132,7 @@ def range_ends(entry: Any, name: str) -> Sequence[object]:
     elif isinstance(entry, date):
         ends = [entry]
     else:
-        ends = _DATE_RANGE_SEPARATOR.split(tidy(entry, name, _DATE_EXAMPLE))
+        ends = re.split(_DATE_RANGE_SEPARATOR, tidy(entry, name, _DATE_EXAMPLE))
     if not 1 <= len(ends) <= 2:
         raise bad(name, entry, "is neither a date nor a (first, last) pair of dates.")
     return list(ends)

@@ -34,7 +34,7 @@ _ADVERBS = {
 _ADVICE = {
     r"business|working|weekday|weekend|\b(mon|tues|wednes|thurs|fri|satur|sun)(day)?s?\b": "Days go in on=."
 }
-_TERM = re.compile(r"(\d{1,12}(?:\.\d{1,9})?)? ?([a-z]+)(?:, | and | |(?=\d)|$)")
+_TERM = r"(\d{1,12}(?:\.\d{1,9})?)? ?([a-z]+)(?:, | and | |(?=\d)|$)"
 
 
 class Step(NamedTuple):
@@ -118,7 +118,7 @@ def _amounts(value: object, name: str) -> dict[str, float]:
     text = re.sub(r"^an? ", "1 ", re.sub(r"^other ", "2 ", _ADVERBS.get(text, text)))
     amounts: dict[str, float] = {}
     position = 0
-    while term := _TERM.match(text, position):
+    while term := re.compile(_TERM).match(text, position):
         unit = UNIT_SPELLINGS.get(term[2])
         if unit is None or (term[1] is None and (position or term[2] != unit)):
             hint = advice(text, _ADVICE) or did_you_mean(term[2], UNIT_SPELLINGS.values())

@@ -10,7 +10,7 @@ from airflow_wallclock.schedule.errors import ScheduleError, bad, did_you_mean, 
 from airflow_wallclock.schedule.parse.text import tidy
 
 _EXAMPLE = "'Europe/Berlin', 'UTC' or '+08:00'"
-_OFFSET = re.compile(r"(?:utc|gmt)?([+-])(\d\d?)(?::?([0-5]\d))?")
+_OFFSET = r"(?:utc|gmt)?([+-])(\d\d?)(?::?([0-5]\d))?"
 _MAY_MEAN = {
     abbreviation: zones.split()
     for abbreviations, zones in {
@@ -61,7 +61,7 @@ def read_zone_name(value: object, name: str = "timezone") -> str:
     if value is None:
         raise ScheduleError(f"{name} is required: a wall clock hangs somewhere. Give one such as {_EXAMPLE}.")
     if isinstance(value, (list, tuple, set, frozenset)) or (
-        isinstance(value, str) and re.search("[,;].*/", value[:200])
+        isinstance(value, str) and "/" in value.partition(",")[2]
     ):
         raise bad(
             name,
@@ -78,16 +78,16 @@ def read_zone_name(value: object, name: str = "timezone") -> str:
             "is an abbreviation, which does not say where the clock is or when it changes."
             f" Name the zone: {either(_MAY_MEAN[key])}.",
         )
+    names = _iana_names()
+    if key in names and not key.startswith(("gmt+", "gmt-")):  # "GMT+0" is an offset, like its neighbours
+        return names[key]
     if key == "z":
         return "UTC"
-    if offset := _OFFSET.fullmatch(text.replace(" ", "")):
+    if offset := re.fullmatch(_OFFSET, text.replace(" ", "")):
         sign, hours, minutes = offset[1], int(offset[2]), int(offset[3] or 0)
         if hours > 14:
             raise bad(name, value, "is further from UTC than any clock. Give an offset within 14 hours.")
         return f"{sign}{hours:02}:{minutes:02}" if hours or minutes else "UTC"
-    names = _iana_names()
-    if key in names:
-        return names[key]
     city = "/" + key.rpartition("/")[2]
     same_city = [zone for lower_case, zone in names.items() if lower_case.endswith(city)]
     same_city = same_city or _KNOWN_AS.get(city[1:], "").split()

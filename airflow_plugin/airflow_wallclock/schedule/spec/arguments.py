@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import timedelta
+from functools import lru_cache
 from typing import Any
 
 from airflow_wallclock.schedule.calendars.calendar import ROLLS
@@ -35,7 +36,7 @@ def read_arguments(arguments: Mapping[str, Any]) -> Spec:
                 f"{one}={show(given[one])} and {other}={show(given[other])} both say when to run."
                 " Keep one of them."
             )
-    read = {name: READERS[name](value) for name, value in given.items() if name in READERS}
+    read = {name: _read(name, value) for name, value in given.items() if name in READERS}
     spec = settle_grid(with_skip(Spec(read_zone_name(given.get("timezone")), **read), given.get("skip")))
     if spec.on and spec.at and spec.at[0].days:
         raise bad("on", given["on"], "chooses days, and so do the keys of at. Keep one of them.")
@@ -49,6 +50,16 @@ def read_arguments(arguments: Mapping[str, Any]) -> Spec:
     if "extra" in given:
         spec = _settle_extra(spec, given)
     return spec
+
+
+def _read(name: str, value: object) -> Any:
+    return _read_text(name, value) if type(value) is str else READERS[name](value)
+
+
+@lru_cache(maxsize=1024)
+def _read_text(name: str, text: str) -> Any:
+    """Cached, since the DAGs that one file generates differ in few of their arguments."""
+    return READERS[name](text)
 
 
 def _move_cron_from_at(given: dict[str, Any]) -> None:

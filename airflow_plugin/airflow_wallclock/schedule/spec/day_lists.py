@@ -20,7 +20,6 @@ _MOST_DAYS: dict[Period, int] = {
 # "2nd and last fri" counts Fridays, but "15th and last business day" is how paydays are named.
 _MOST_WEEKS = 5
 _WORDS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
-# Patterns are left as text, since most schedules need none of them and compiling them all slows the import.
 _NUMBERED = rf"\b(?:{'|'.join(_WORDS)})\b"
 _FILLER = r"\b(?:on|the|every|each|a) "
 _BUSINESS_DAY = r"\b(?:business|working|work|trading)[ _-]?day"
@@ -67,6 +66,8 @@ def kind_named(noun: str) -> Kind | None:
 @lru_cache(maxsize=1024)
 def read_day_list(text: str, name: str) -> list[Phrase]:
     """`text` is tidy, and `name` is its argument."""
+    if weekdays := named_range(text, WEEKDAYS, 0, 7):  # most are, and then no pattern needs compiling
+        return [Phrase(kind=SHORT_WEEKDAYS[day]) for day in weekdays]
     plain = in_plain_words(text)
     if (nth := re.search(_EVERY_NTH, plain)) and kind_named(nth[1].partition(" ")[2]):
         raise bad(
