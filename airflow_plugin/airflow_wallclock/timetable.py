@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         Crons,
         Dates,
         Duration,
+        FiscalLike,
         Fold,
         Gap,
         Moment,
@@ -70,21 +71,24 @@ class WallClockTimetable(Timetable):
     Text is read in any letter case. A bad argument raises ScheduleError.
 
     :param at: Times of day: "06:00", ["6am", "6pm"], or by days, {"mon-fri": "06:00", "sat": "09:00"}.
-        A cron line may stand here too. The default is midnight.
+        With a market's calendar, "open-30m" or "close+15m". A cron line may stand here too. The default is
+        midnight.
     :param timezone: Where the clock hangs: "Europe/Berlin", "UTC", "+08:00" or a tzinfo.
-    :param on: Which days: "mon-fri", "day 15", "last business day of quarter". The default is every day,
-        or with a calendar every business day.
+    :param on: Which days: "mon-fri", "day 15", "last business day of fiscal quarter", "2 days before 1st
+        sat", or dates. The default is every day, or with a calendar every business day.
     :param months: Only in these months: "jan,apr", "apr-sep", [1, 7].
     :param every: A step: "10m", "2 weeks", "3 months".
-    :param between: The first and the last time of `every` on each day: "09:00-17:00".
+    :param between: The first and the last time of `every` on each day: "09:00-17:00", or "session" for a
+        market's hours.
     :param anchor: Any one run's date or time, for a step that must be told where its count begins.
     :param cron: Five-field cron lines or presets, in place of the arguments above.
     :param week_starts: The weekday that begins a week. The default is the one after the calendar's weekend.
+    :param fiscal: The company's year: "apr" for one from 1 April, or a Fiscal for one of whole weeks.
     :param calendar: Which days are business days: "DE", "DE-BY", "NYSE", a Calendar, or a list of them.
     :param roll: Where a run goes when its day is no business day: "skip", "following", "preceding",
         "modified following", "modified preceding" or "nearest".
-    :param skip: Dates, and (first, last) pairs of dates, with no run.
-    :param extra: Further runs, each on its own date: "2027-12-23 12:00".
+    :param skip: Dates, and (first, last) pairs of dates or of times, with no run.
+    :param extra: Further runs, each on its own date: "2027-12-23 12:00". Given alone, the only runs.
     :param covers: The data of each run: "interval", "since last run", "days since previous run", or
         periods such as "previous day", "current month", "2 days ago", "last 7 days". The default is none.
     :param delay: Start each run this much after its declared time, with the same dates: "15m".
@@ -120,6 +124,7 @@ class WallClockTimetable(Timetable):
         anchor: Moment | None = None,
         cron: Crons | None = None,
         week_starts: Weekday | None = None,
+        fiscal: FiscalLike | None = None,
         calendar: CalendarLike | None = None,
         roll: Roll | None = None,
         skip: Dates | None = None,
@@ -148,6 +153,7 @@ class WallClockTimetable(Timetable):
             anchor=anchor,
             cron=cron,
             week_starts=week_starts,
+            fiscal=fiscal,
             calendar=calendar,
             roll=roll,
             skip=skip,
@@ -215,7 +221,7 @@ class WallClockTimetable(Timetable):
         text = self._sentence
         # An asset schedule reads this as it is opened, also in a scheduler that lacks the calendar.
         with suppress(ScheduleError):
-            if notice := self.schedule.calendar.ending_notice(date.today()):
+            if notice := self.schedule.ending_notice(date.today()):
                 text = f"{text} {notice}"
         return text if len(text) <= _LONGEST_DESCRIPTION else shorten(text, _LONGEST_DESCRIPTION)
 

@@ -33,7 +33,9 @@ def test_the_guide_lists_the_private_seams():
     listed = {Path(name) for cell in first_cells for name in re.findall(r"`(.+?)`", cell)}
 
     assert {path for path in listed if not (PACKAGE / path).exists()} == set()
-    assert holding(r"sys\._getframe|event\.listen|\bwrap\(|\b(dag|task|bag|timetable)\._[a-z]\w+ = ") <= listed
+    assert (
+        holding(r"sys\._getframe|event\.listen|\bwrap\(|\b(dag|task|bag|timetable)\._[a-z]\w+ = ") <= listed
+    )
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,8 @@ from airflow_wallclock.schedule.parse.text import as_call
 from airflow_wallclock.schedule.runs import Run, runs_at
 from airflow_wallclock.schedule.spec import load_spec
 from airflow_wallclock.schedule.spec.arguments import read_arguments
-from airflow_wallclock.schedule.types import At as At
 from airflow_wallclock.schedule.types import (
+    At,
     Between,
     CalendarLike,
     Covers,

@@ -111,9 +111,6 @@ class Instants:
             yield block.instants
             end, most = block.start, _more_than(block.instants, most)
 
-    def between(self, start: int, end: int, most: int) -> list[int]:
-        return self.within(start, end, Wanted(abs(most), most < 0))
-
     def within(self, start: int, end: int, wanted: Wanted) -> list[int]:
         """The wanted instants from `start` up to `end`, in rising order."""
         found: list[int] = []
