@@ -21,6 +21,13 @@ def test_only_compat_knows_airflows_version():
     assert holding(r"\b_AIRFLOW\b|airflow\.__version__") == {Path("compat/__init__.py")}
 
 
+def test_only_db_holds_queries():
+    found = holding(r"\.(query|execute|scalars?)\(|\b(sa|sqlalchemy)\.(select|text)\(|import sqlalchemy")
+    found |= holding(r"from sqlalchemy(\.sql)? import .*\b(select|text|insert|update|delete)\b")
+
+    assert {path.parts[0] for path in found} == {"db"}, found
+
+
 def test_the_guide_shows_the_packages_layout():
     shown = re.findall(r"(?<!\S)(\w+/|\w+\.py)(?!\S)", GUIDE.split("```")[1])
     rooms = [f"{file.parent.name}/" for file in PACKAGE.glob("*/__init__.py")]

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from airflow_wallclock import __version__
 from dev.environments import RELEASES, Environment, find_python, output_of, uv
 from dev.stack import CHECKOUT
 from tests.harness.scheduler_dags import dag_file, wallclock
@@ -80,6 +81,7 @@ def test_it_registers_itself_and_runs_a_dag(newest_airflow, tmp_path):
     env = {"PATH": os.defpath, "AIRFLOW_HOME": str(tmp_path), "AIRFLOW__CORE__LOAD_EXAMPLES": "False"}
     airflow = newest_airflow.folder / "bin" / "airflow"
 
+    assert output_of(airflow, "wallclock", "--version", cwd=tmp_path, env=env).split()[-1] == __version__
     output_of(airflow, "db", "migrate", cwd=tmp_path, env=env)
     # Storing the DAG needs the plugin, and the bare macro needs the policy.
     output_of(airflow, "dags", "test", "sales", "2024-03-05T06:00:00+08:00", cwd=tmp_path, env=env)
