@@ -17,6 +17,7 @@ from zoneinfo import ZoneInfo
 from airflow.sdk import DAG
 from airflow_wallclock import __version__, {", ".join(airflow_wallclock.__all__)}
 from airflow_wallclock.macros import add_business_days, local_ds, local_dt
+from airflow_wallclock.testing import render
 """
 CORRECT = [
     'DAG("report", schedule=WallClockTimetable("06:00", timezone="Asia/Tokyo", covers="previous day"))',
@@ -28,6 +29,10 @@ CORRECT = [
     'not_before("12:30", task_id="hold", retries=2) >> chain_dags("a", "b", rerun_finished=True)[0]',
     'guarded: DAG = guard_deploys(DAG("report"))',
     'register(DAG("report"))',
+    'pin(DAG("report"), covers="previous day")',
+    'chain_dags(DAG("extract"), DAG("publish"))',
+    'render(DAG("report"), "load", day="2027-01-01")',
+    'latest_run_of(Schedule(timezone="UTC")), all_runs_of(WallClockTimetable(timezone="UTC"))',
     'day: str = local_ds("2027-01-01", tz="UTC")',
     "version: str = __version__",
 ]
@@ -44,6 +49,8 @@ MISTAKES = {
     'not_before("12:30", task_id=3)': "arg-type",
     'chain_dags("a", rerun_finished="yes")': "arg-type",
     "chain_dags(3)": "arg-type",
+    'pin(DAG("report"), cover="previous day")': "call-arg",
+    'register("report")': "arg-type",
     'local_ds(zone="UTC")': "call-arg",
     "local_dt(fmt=3)": "arg-type",
     'add_business_days("2027-01-01")': "call-arg",

@@ -86,8 +86,8 @@ def test_it_registers_itself_and_runs_a_dag(newest_airflow, tmp_path):
     # Storing the DAG needs the plugin, and the bare macro needs the policy.
     output_of(airflow, "dags", "test", "sales", "2024-03-05T06:00:00+08:00", cwd=tmp_path, env=env)
 
-    assert (tmp_path / "loaded").read_text() == "2024-03-04\n"
-    assert (tmp_path / "reported").read_text() == "2024-03-04"
+    assert (tmp_path / "loaded").read_text() == "2024-03-05\n"  # the chosen date, which is the 4th in UTC
+    assert (tmp_path / "reported").read_text() == "2024-03-05"
 
 
 def test_with_pins_the_oldest_airflow_only_gains_packages(wheel, tmp_path):
