@@ -50,7 +50,7 @@ MISTAKES = {
     'chain_dags("a", rerun_finished="yes")': "arg-type",
     "chain_dags(3)": "arg-type",
     'pin(DAG("report"), cover="previous day")': "call-arg",
-    'register("report")': "arg-type",
+    'guard_deploys("report")': "type-var",
     'local_ds(zone="UTC")': "call-arg",
     "local_dt(fmt=3)": "arg-type",
     'add_business_days("2027-01-01")': "call-arg",

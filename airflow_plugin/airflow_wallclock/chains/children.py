@@ -16,7 +16,7 @@ from airflow_wallclock.compat.operators import (
     AirflowFailException,
     BaseSensorOperator,
 )
-from airflow_wallclock.compat.shapes import Dag
+from airflow_wallclock.compat.shapes import UsersDag
 from airflow_wallclock.db.from_task import waiting_since
 from airflow_wallclock.macros.handed_down import CONF_KEY, RUN_ID_PREFIX
 from airflow_wallclock.macros.run_dates import RunDates
@@ -27,7 +27,7 @@ SECONDS_TO_START = 30  # many passes of a scheduler that is known to be alive, s
 
 
 def chain_dags(
-    *dags: Dag | str | Sequence[Dag | str],
+    *dags: UsersDag | str | Sequence[UsersDag | str],
     conf: Mapping[str, object] | str | None = None,
     rerun_finished: bool | None = None,
     poke_interval: float | timedelta | None = None,

@@ -16,7 +16,8 @@ from datetime import datetime, timedelta, timezone
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from airflow_wallclock.cli.output import FINDINGS, FINE, UsageError, print_json, progress, working
+from airflow_wallclock.cli.output import FINDINGS, FINE, print_json, progress, working
+from airflow_wallclock.errors import UsageError
 from airflow_wallclock.reports.wording import moment
 from airflow_wallclock.schedule.errors import ScheduleError
 from airflow_wallclock.schedule.parse.dates import read_datetime

@@ -11,7 +11,8 @@ from functools import partial
 from itertools import chain, groupby, zip_longest
 from pathlib import Path
 
-from airflow_wallclock.cli.output import FINDINGS, FINE, UsageError, print_json, progress, say
+from airflow_wallclock.cli.output import FINDINGS, FINE, print_json, progress, say
+from airflow_wallclock.errors import UsageError
 from airflow_wallclock.reports.check.findings import RULES, Finding, Ignore, Report, by_cause
 
 EXAMPLES = """

@@ -11,8 +11,6 @@ from contextvars import ContextVar
 from datetime import date
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
-from airflow_wallclock.errors import UsageError as UsageError
-
 if TYPE_CHECKING:  # imported on use, so that JSON and errors do not wait for it
     from rich.console import Console
 

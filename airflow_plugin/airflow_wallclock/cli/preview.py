@@ -14,13 +14,13 @@ from typing import Any
 from airflow_wallclock.cli.output import (
     FINDINGS,
     FINE,
-    UsageError,
     answer,
     print_json,
     print_note,
     progress,
 )
 from airflow_wallclock.cli.preview_calendar import CALENDAR_FLAGS, in_flags, with_calendar
+from airflow_wallclock.errors import UsageError
 from airflow_wallclock.reports.preview.schedules import (
     MOST_RUNS,
     Preview,

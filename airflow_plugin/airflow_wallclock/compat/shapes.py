@@ -48,6 +48,13 @@ class Dag(Protocol):
     tasks: Sequence[Task]
 
 
+class UsersDag(Protocol):
+    """For a public signature. A type checker takes Airflow's own class for this, but not for `Dag`."""
+
+    @property
+    def dag_id(self) -> str: ...
+
+
 class DagRun(Protocol):
     """A run as a task sees it. Airflow 3 adds `run_after`."""
 

@@ -5,11 +5,11 @@ from datetime import datetime
 from typing import Any, TypeVar, cast
 
 from airflow_wallclock.compat.operators import DAG, BaseOperator, fails_fast
-from airflow_wallclock.compat.shapes import Context, Dag, Task
+from airflow_wallclock.compat.shapes import Context, Dag, Task, UsersDag
 from airflow_wallclock.deploys.pre_execute import run_first
 from airflow_wallclock.deploys.record import END, START, CodeRecord
 
-UsersDag = TypeVar("UsersDag")
+SameDag = TypeVar("SameDag", bound=UsersDag)
 
 _AFTER_FAILURE = ("one_failed", "all_failed")
 # The guard's tasks keep the DAG's queue, pool and failure alerts, but none of these `default_args`.
@@ -40,7 +40,7 @@ class DeployGuardEnd(BaseOperator):  # type: ignore[misc]
             record.refuse_unless_cleared()
 
 
-def guard_deploys(dag: UsersDag) -> UsersDag:
+def guard_deploys(dag: SameDag) -> SameDag:
     """Fail a run's next task once the DAG's file has changed since the run began. Returns the DAG.
 
     Clearing that task accepts the new code for the rest of the run.
@@ -53,7 +53,7 @@ def guard_deploys(dag: UsersDag) -> UsersDag:
     if not _is_guarded(dag):
         _add_own_tasks(dag)
     _cover_tasks(dag)
-    guarded: UsersDag = dag
+    guarded: SameDag = dag
     return guarded
 
 
