@@ -27,6 +27,14 @@ def test_flags_build_a_calendar_from_files_and_dates(capfd, tmp_path):
     assert days(settled) == ["03-03", "03-07", "03-09"]
 
 
+def test_a_file_to_skip_gives_its_names_and_its_end(capfd, tmp_path):
+    (tmp_path / "freezes").write_text("2027-03-04 Stocktaking\n")
+    shown = command(capfd, *DAILY, "--skip", "freezes", "--file-option", "known_until=2027-03-31").out
+
+    assert "no run on Thu 2027-03-04: Stocktaking" in shown
+    assert "days to skip ends on 2027-03-31" in shown
+
+
 def test_categories_and_weekend(capfd):
     flags = ["--calendar", "JP", "--categories", "bank", "--weekend", "sun", "--from", "2027-12-30", "--json"]
 

@@ -1,6 +1,7 @@
 """Days as numbers (0 is 1 January 1970), and the periods that hold them."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from typing import Literal, TypeAlias
 
@@ -59,6 +60,16 @@ def first_day_of(number: int, period: str, week_start: int = 0) -> int:
         return number * 7 - 3 + week_start
     year, month = divmod(number * MONTHS_IN[period], 12)
     return date(year, month + 1, 1).toordinal() - _EPOCH_ORDINAL
+
+
+def merged(spans: Iterable[tuple[int, int]]) -> DayRanges:
+    ranges: list[tuple[int, int]] = []
+    for first, last in sorted(spans):
+        if ranges and first <= ranges[-1][1] + 1:
+            ranges[-1] = (ranges[-1][0], max(last, ranges[-1][1]))
+        else:
+            ranges.append((first, last))
+    return tuple(ranges)
 
 
 def clipped(ranges: DayRanges, first: int, last: int) -> list[range]:

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from airflow_wallclock.schedule.days import DayRanges, date_of, first_day_of, number_of
+from airflow_wallclock.schedule.days import DayRanges, date_of, first_day_of, merged, number_of
 from airflow_wallclock.schedule.parse.dates import day_range_text
 
 _NOTICE = timedelta(days=60)
@@ -75,16 +75,6 @@ def _load(lines: tuple[str, ...], until: str) -> ListedDays:
 
 def _stored_day(text: str) -> int:
     return number_of(date.fromisoformat(text))
-
-
-def merged(spans: Iterable[tuple[int, int]]) -> DayRanges:
-    ranges: list[tuple[int, int]] = []
-    for first, last in sorted(spans):
-        if ranges and first <= ranges[-1][1] + 1:
-            ranges[-1] = (ranges[-1][0], max(last, ranges[-1][1]))
-        else:
-            ranges.append((first, last))
-    return tuple(ranges)
 
 
 def without_overlaps(days: Iterable[NamedDays]) -> Iterator[NamedDays]:

@@ -9,10 +9,9 @@ from airflow_wallclock.schedule.calendars.listed_days import (
     ListedDays,
     end_of_list,
     is_one_day,
-    merged,
     without_overlaps,
 )
-from airflow_wallclock.schedule.days import DayRanges, date_of
+from airflow_wallclock.schedule.days import DayRanges, date_of, merged
 from airflow_wallclock.schedule.errors import bad
 from airflow_wallclock.schedule.parse.dates import day_range_text, read_day_ranges
 from airflow_wallclock.schedule.parse.text import entries

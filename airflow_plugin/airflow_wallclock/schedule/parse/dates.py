@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time, timezone
 from typing import Any
 
-from airflow_wallclock.schedule.days import LAST_DAY, DayRanges, date_of, number_of
+from airflow_wallclock.schedule.days import LAST_DAY, DayRanges, date_of, merged, number_of
 from airflow_wallclock.schedule.errors import ScheduleError, advice, bad, show
 from airflow_wallclock.schedule.parse.names import MONTHS
 from airflow_wallclock.schedule.parse.text import entries, tidy
@@ -100,19 +100,13 @@ def date_entries(value: object, name: str) -> list[Any]:
 
 def read_day_ranges(value: object, name: str) -> DayRanges:
     """Dates and (first, last) pairs, as sorted ranges of day numbers that do not touch."""
-    given = sorted(_read_range(entry, name) for entry in date_entries(value, name))
+    given = [_read_range(entry, name) for entry in date_entries(value, name)]
     is_bare_pair = isinstance(value, tuple) and len(value) == 2 and not any(map(_is_range, value))
     if is_bare_pair and all(first == last for first, last in given):
         raise bad(
             name, value, "may mean two days or a range. Write [(first, last)] for a range, or [one, other]."
         )
-    ranges: list[tuple[int, int]] = []
-    for first, last in given:
-        if ranges and first <= ranges[-1][1] + 1:
-            ranges[-1] = (ranges[-1][0], max(last, ranges[-1][1]))
-        else:
-            ranges.append((first, last))
-    return tuple(ranges)
+    return merged(given)
 
 
 def day_range_text(first: int, last: int) -> str:

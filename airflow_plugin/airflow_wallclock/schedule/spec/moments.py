@@ -7,10 +7,9 @@ import re
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
-from airflow_wallclock.schedule.calendars.listed_days import merged
 from airflow_wallclock.schedule.calendars.own_days import OwnDays, take_files
 from airflow_wallclock.schedule.clock import Clock, FoldRule, GapRule
-from airflow_wallclock.schedule.days import DAY, datetime_of, number_of, wall_of
+from airflow_wallclock.schedule.days import DAY, datetime_of, merged, number_of, wall_of
 from airflow_wallclock.schedule.errors import bad
 from airflow_wallclock.schedule.parse.dates import (
     date_entries,

@@ -11,9 +11,9 @@ from airflow_wallclock.schedule.calendars.listed_days import (
     NamedDays,
     end_of_list,
     is_one_day,
-    merged,
     without_overlaps,
 )
+from airflow_wallclock.schedule.days import merged
 from airflow_wallclock.schedule.errors import ScheduleError, show
 
 MOST_BYTES = 5_000_000
