@@ -492,3 +492,13 @@ def test_opening_a_stored_form_imports_no_reader():
     )
 
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+
+
+def test_the_stored_form_that_users_databases_hold():
+    listed = {"days": ["2027-03-04 Founders Day", "2027-12-24..2027-12-29"], "known_until": "2027-12-31"}
+    base = {"base": "SE", "categories": ["de_facto", "public"]}
+    stored = {"base": base, "holidays": ["2027-05-07", listed]}
+    file = saved("hr.txt", "2027-03-04 Founders Day\n2027-12-24..2027-12-29")
+
+    assert Calendar("SE", holidays=[file, "2027-05-07"]).serialize() == stored
+    assert str(Calendar.deserialize(stored).add_business_days("2027-12-23", 2)) == "2028-01-03"
