@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from copy import copy
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import cached_property, wraps
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any, Literal, ParamSpec, final
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from pendulum import DateTime
 
     from airflow_wallclock.schedule import Schedule
+    from airflow_wallclock.schedule.finish import FinishBy
     from airflow_wallclock.schedule.late.rules import LateRules, Missed
     from airflow_wallclock.schedule.types import (
         At,
@@ -47,7 +48,7 @@ if TYPE_CHECKING:
 _P = ParamSpec("_P")
 _LONGEST_DESCRIPTION = 1_000  # Airflow's column
 _MOST_REMEMBERED = 2_048
-_NEW_IN_VERSION_2 = ("dates", "max_pause")
+_NEW_IN_VERSION_2 = ("dates", "finish_by", "max_pause")
 _remembered: dict[str, WallClockTimetable] = {}
 
 
@@ -101,6 +102,8 @@ class WallClockTimetable(Timetable):
     :param max_delay: Leave out a run that could only start more than this late: "30m".
     :param max_pause: The times of a pause up to this long run when it ends. The default is a week or 100
         runs where each run has its own data, and else "0s". No break of over 30 days is made up for.
+    :param finish_by: When a run must have succeeded, or `audit` calls it overdue: the next such time of day,
+        "08:00", or a length of time from the declared one, "90m". It stops no run.
     :param dates: Whether `ds` and its kin are on the schedule's clock, "local", or in "utc". The default is
         "local".
     :param bounds: What `start_date` and `end_date` bound: "declared times", the default, or "logical dates",
@@ -108,6 +111,7 @@ class WallClockTimetable(Timetable):
     """
 
     dag_id: str | None = None  # of the DAG that the policy has fitted to it
+    finish_by: FinishBy | None = None
     dates: str | None = None  # as stated; None is "local" too
     bounds: str | None = None  # not stored: only the policy reads it, as the DAG's file is loaded
 
@@ -136,10 +140,12 @@ class WallClockTimetable(Timetable):
         missed: Missed | str | None = None,
         max_delay: Duration | None = None,
         max_pause: Duration | None = None,
+        finish_by: time | Duration | None = None,
         dates: Literal["local", "utc"] | str | None = None,
         bounds: Literal["declared times", "logical dates"] | str | None = None,
     ) -> None:
         from airflow_wallclock.schedule import Schedule
+        from airflow_wallclock.schedule.finish import read_finish_by
         from airflow_wallclock.schedule.late.rules import LateRules
         from airflow_wallclock.schedule.parse.text import read_choice
 
@@ -164,6 +170,9 @@ class WallClockTimetable(Timetable):
             fold=fold,
         )
         schedule.check_for_airflow()
+        if finish_by is not None:
+            self.finish_by = read_finish_by(finish_by)
+            self.finish_by.refuse_if_before_start(schedule.slots)
         if dates is not None:
             self.dates = read_choice(dates, "dates", ("local", "utc"))
         if bounds is not None:
@@ -233,6 +242,8 @@ class WallClockTimetable(Timetable):
         from airflow_wallclock.schedule.spec import NEWEST_VERSION
 
         stored = self.schedule.serialize() | self.late_rules.arguments() | self._of_dag
+        if self.finish_by:
+            stored["finish_by"] = str(self.finish_by)
         if self.dates:
             stored["dates"] = self.dates
         if any(name in stored for name in _NEW_IN_VERSION_2):
@@ -261,10 +272,12 @@ class WallClockTimetable(Timetable):
     @classmethod
     def _open(cls, data: dict[str, Any]) -> WallClockTimetable:
         from airflow_wallclock.schedule import Schedule
+        from airflow_wallclock.schedule.finish import read_finish_by
         from airflow_wallclock.schedule.late.rules import LateRules
 
         timetable, schedule = cls.__new__(cls), Schedule.deserialize(data)
         timetable.dates = data.get("dates")
+        timetable.finish_by = read_finish_by(data["finish_by"]) if "finish_by" in data else None
         rules = LateRules(schedule.slots, data.get("missed"), data.get("max_delay"), data.get("max_pause"))
         timetable._adopt(schedule, rules, data)
         return timetable
@@ -293,7 +306,9 @@ class WallClockTimetable(Timetable):
     def __repr__(self) -> str:
         from airflow_wallclock.schedule.parse.text import as_call
 
-        stated = {name: value for name in ("dates", "bounds") if (value := getattr(self, name))}
+        stated = {
+            name: str(value) for name in ("finish_by", "dates", "bounds") if (value := getattr(self, name))
+        }
         return as_call(type(self).__name__, self.schedule.arguments() | self.late_rules.arguments() | stated)
 
 

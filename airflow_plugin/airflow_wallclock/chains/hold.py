@@ -13,6 +13,7 @@ from airflow_wallclock.macros.run_dates import RunDates
 from airflow_wallclock.schedule import Schedule
 from airflow_wallclock.schedule.clock import Clock, clock_for
 from airflow_wallclock.schedule.days import DAY
+from airflow_wallclock.schedule.finish import next_showing
 from airflow_wallclock.schedule.parse.dates import read_time, time_text
 
 
@@ -40,21 +41,13 @@ class NotBefore(BaseSensorOperator):  # type: ignore[misc]
             self.log.info("A manual run does not wait for %s.", self.at)
             return
         clock = clock_for(dates.zone)
-        release = _release(
-            clock, dates.schedule, int(dates.scheduled_at.timestamp()), read_time(self.at, "at")
-        )
+        declared = int(dates.scheduled_at.timestamp())
+        wall = _wall_as_written(clock, dates.schedule, declared)
+        release = next_showing(clock, declared, wall, read_time(self.at, "at"))
         self.log.info("Not before %s.", clock.local(release).isoformat())
         if (now := datetime.now(timezone.utc).timestamp()) < release:
             wake = max(release, now + SHORTEST_RESCHEDULE)
             raise AirflowRescheduleException(datetime.fromtimestamp(wake, timezone.utc))
-
-
-def _release(clock: Clock, schedule: Schedule | None, declared: int, seconds: int) -> int:
-    """The instant, from the declared one on, at which the clock comes to `seconds` after midnight."""
-    own = _wall_as_written(clock, schedule, declared)
-    wall = own + (seconds - own) % DAY
-    first = clock.instant(wall)
-    return first if first >= declared else clock.instant(wall, fold="second")
 
 
 def _wall_as_written(clock: Clock, schedule: Schedule | None, declared: int) -> int:

@@ -28,9 +28,11 @@ from airflow_wallclock.reports.preview.schedules import (
     Span,
     SpanError,
     preview_schedule,
+    with_finish_by,
 )
 from airflow_wallclock.schedule import Schedule, ScheduleError
 from airflow_wallclock.schedule.calendars.fiscal import Fiscal
+from airflow_wallclock.schedule.finish import FinishBy, read_finish_by
 from airflow_wallclock.schedule.late.rules import LateRules
 from airflow_wallclock.schedule.parse.dates import read_datetime
 
@@ -70,6 +72,7 @@ SCHEDULE_FLAGS = {
     "missed": "all, latest; for late runs, so it changes no time shown",
     "max_delay": "30m; likewise",
     "max_pause": "2d; likewise",
+    "finish_by": "08:00, 90m: when a run becomes overdue",
 }
 _REPEATABLE = {"at", "on", "months", "cron", "calendar", "skip", "extra", *CALENDAR_FLAGS}
 _STDOUT = Path("-")
@@ -108,7 +111,8 @@ def run(arguments: argparse.Namespace) -> int:
     page_only = arguments.html and not (arguments.json or arguments.ics)
     listed = span._replace(limit=span.limit or 1) if page_only else span
     if isinstance(source, Schedule):
-        previews = [preview_schedule(source, listed)]
+        finish_by = _finish_by(source, flags.get("finish_by"))
+        previews = [with_finish_by(preview_schedule(source, listed), source, finish_by)]
     else:
         previews = _preview_dags(source, listed, failures)
     if arguments.html:
@@ -150,6 +154,7 @@ def _schedule(
     missed: str | None = None, max_delay: str | None = None, max_pause: str | None = None, **flags: Any
 ) -> Schedule:
     """Refuses what the timetable would, without importing Airflow."""
+    flags.pop("finish_by", None)
     try:
         schedule = Schedule(**with_calendar(_with_fiscal(**flags)))
     except ScheduleError as error:
@@ -161,6 +166,14 @@ def _schedule(
             "--missed, --max-delay and --max-pause act only on runs that are late, and change no time here."
         )
     return schedule
+
+
+def _finish_by(schedule: Schedule, text: str | None) -> FinishBy | None:
+    if text is None:
+        return None
+    finish_by = read_finish_by(text)
+    finish_by.refuse_if_before_start(schedule.slots)
+    return finish_by
 
 
 def _with_fiscal(

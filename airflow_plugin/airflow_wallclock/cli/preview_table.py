@@ -41,6 +41,8 @@ def _columns(preview: Preview) -> dict[str, list[str]]:
     }
     if any(run.run_after.timestamp() != run.at.timestamp() for run in runs):
         columns["starts"] = [_wall(run.run_after) for run in runs]
+    if finishes := [_wall(run.finish_by) for run in runs if run.finish_by]:
+        columns["finish by"] = finishes
     return columns | {
         "window": [_window(run.window) if run.window else "none" for run in runs],
         "ds": [str(run.ds) for run in runs],

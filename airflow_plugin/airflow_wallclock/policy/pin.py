@@ -14,6 +14,8 @@ from airflow_wallclock.schedule import ScheduleError
 from airflow_wallclock.timetable import wallclock_of
 
 if TYPE_CHECKING:
+    from datetime import time
+
     from typing_extensions import Unpack
 
     from airflow_wallclock.compat.shapes import Dag
@@ -46,6 +48,7 @@ class TimetableArguments(TypedDict, total=False):
     missed: Literal["all", "latest"] | str | None
     max_delay: types.Duration | None
     max_pause: types.Duration | None
+    finish_by: time | types.Duration | None
     dates: Literal["local", "utc"] | str | None
     bounds: Literal["declared times", "logical dates"] | str | None
 

@@ -14,6 +14,7 @@ from airflow_wallclock.reports.preview.schedules import (
     Span,
     explain_runs,
     preview_runs,
+    with_finish_by,
     with_utc_dates,
 )
 from airflow_wallclock.reports.wording import clock_change, moment
@@ -44,6 +45,7 @@ def preview_dag(dag: Any, span: Span) -> Preview:
     if ours := wallclock_of(timetable):
         begun = _since_first_run(span, ours.schedule, bounds)
         preview = preview_runs(dag.dag_id, ours.schedule, _with_reasons(planned, ours.schedule), begun)
+        preview = with_finish_by(preview, ours.schedule, ours.finish_by)
     else:
         runs = explain_runs(_with_clock_changes(planned, zone), span, zone, None)
         description = f"{type(timetable).__name__}, {timetable.summary}"

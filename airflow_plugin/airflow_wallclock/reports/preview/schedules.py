@@ -12,6 +12,7 @@ from airflow_wallclock.errors import UsageError
 from airflow_wallclock.reports.wording import moment
 from airflow_wallclock.schedule import Schedule
 from airflow_wallclock.schedule.explain.reasons import Absence, Lack, lacks
+from airflow_wallclock.schedule.finish import FinishBy
 from airflow_wallclock.schedule.runs import DataWindow
 
 MOST_RUNS = 100_000
@@ -62,6 +63,7 @@ class PreviewRun:
     moved: tuple[str, ...]
     absent_before: tuple[Absence, ...]  # since the previous run
     uncovered_before: DataWindow | None  # between the earlier windows and this one
+    finish_by: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -134,6 +136,17 @@ def explain_runs(
             )
         )
     return explained
+
+
+def with_finish_by(preview: Preview, schedule: Schedule, finish_by: FinishBy | None) -> Preview:
+    if finish_by is None:
+        return preview
+    slots = schedule.slots
+    runs = [
+        replace(run, finish_by=slots.clock.local(finish_by.of(slots, int(run.at.timestamp()))))
+        for run in preview.runs
+    ]
+    return replace(preview, runs=runs)
 
 
 def with_utc_dates(preview: Preview) -> Preview:
