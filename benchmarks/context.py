@@ -4,20 +4,23 @@ import os
 import struct
 from contextlib import redirect_stdout
 from copy import copy
+from io import StringIO
 from pathlib import Path
+from pkgutil import resolve_name
 from statistics import median
 from time import process_time
 
 from airflow import settings
 
-from airflow_wallclock.policy.local_context import make_local
+from airflow_wallclock.compat import moved
+from airflow_wallclock.policy import task_instances
 from benchmarks import samples
-from benchmarks.timing import header, micro, row, seconds
+from benchmarks.timing import header, micro, row
 from tests.harness.scheduler import Scheduler
 from tests.harness.scheduler_dags import dag_file, wallclock
 from tests.harness.scheduler_database import Database
 
-TASKS, PROCESSES = 200, 21
+PROCESSES, REPEATS = 11, 200
 
 
 def main():
@@ -25,45 +28,47 @@ def main():
     header("A task's context", "Airflow builds it in", "Making it local", "Share", "Goal")
     with Scheduler(Database()) as scheduler:
         scheduler.deploy(dag_file(wallclock("06:00", timezone=samples.zone(), covers="previous day")))
-        with redirect_stdout(None):  # Airflow 3.4 prints each change of a run's state
+        with redirect_stdout(StringIO()):  # Airflow 3.4 prints each change of a run's state
             scheduler.run_until("2026-01-02 00:00")
-        with scheduler.inside_task(scheduler.runs()[0]) as context:
-            compare(context["ti"])
+        scheduler.dag()  # as a worker has loaded it
+        run, times = scheduler.runs()[0], time_each_context()
+
+        def build():
+            with scheduler.inside_task(run):
+                return times[-1]
+
+        show("The first in its process, as a task's is", [in_a_new_process(build) for _ in range(PROCESSES)])
+        show("Again and again in one process", [build() for _ in range(REPEATS)])
 
 
-def compare(ti):
-    build = type(ti).get_template_context.__wrapped__
+def time_each_context():
+    """The list that gets Airflow's time and ours for each context from now on."""
+    task_instance, times = resolve_name(moved.TASK_INSTANCE), []
+    airflows = task_instance.get_template_context.__wrapped__
 
-    def new_task_instances(count=TASKS):
-        ti._cached_template_context = None  # which Airflow 3 would only refresh
-        return [copy(ti) for _ in range(count)]
+    def timed(*arguments, **named):
+        start = process_time()
+        context = airflows(*arguments, **named)
+        built = process_time()
+        task_instances._context(lambda: context)
+        times.append((built - start, process_time() - built))
+        return context
 
-    def contexts_of_new_runs():
-        return [
-            {**context, "dag_run": copy(context["dag_run"])} for context in map(build, new_task_instances())
-        ]
-
-    firsts = [in_a_new_process(build, *new_task_instances(1)) for _ in range(PROCESSES)]
-    show("In a new process, as a task does", *map(median, zip(*firsts, strict=True)))
-    airflows = seconds(lambda tis: list(map(build, tis)), new_task_instances) / TASKS
-    ours = seconds(lambda contexts: list(map(make_local, contexts)), contexts_of_new_runs) / TASKS
-    show("Again and again in one process", airflows, ours)
+    task_instance.get_template_context = timed
+    return times
 
 
-def in_a_new_process(build, ti):
+def in_a_new_process(work):
     reading, writing = os.pipe()
     if not (child := os.fork()):
-        start = process_time()
-        context = build(ti)
-        built = process_time()
-        make_local(context)
-        os.write(writing, struct.pack("dd", built - start, process_time() - built))
+        os.write(writing, struct.pack("dd", *work()))
         os._exit(0)
     os.waitpid(child, 0)
     os.close(writing)
-    with open(reading, "rb") as times:
-        return struct.unpack("dd", times.read())
+    with open(reading, "rb") as answer:
+        return struct.unpack("dd", answer.read())
 
 
-def show(case, airflows, ours):
+def show(case, times):
+    airflows, ours = map(median, zip(*times, strict=True))
     row(case, micro(airflows), micro(ours), f"{ours / airflows:.1%}", "5%")

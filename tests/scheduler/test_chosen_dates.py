@@ -159,6 +159,23 @@ def test_on_other_dags_only_the_macros_follow_a_chosen_date(scheduler, schedule,
     assert scheduler.render(local, "{{ local_ds() }}") == "2026-12-10"
 
 
+def test_a_stock_dags_run_with_no_chosen_date_keeps_its_day_when_it_is_cleared(scheduler):
+    from airflow.models.log import Log
+    from airflow.utils.session import create_session
+
+    scheduler.set_clock("2026-12-16 14:20", SHANGHAI)
+    scheduler.deploy(dag_file(f'CronDataIntervalTimetable("0 0 * * *", "{SHANGHAI}")'))
+    run = scheduler.trigger()
+    with scheduler.inside_task(run) as context, create_session() as session:
+        if AIRFLOW < (3,):
+            session.add(Log("running", context["ti"]))  # as its worker does
+    scheduler.run_until("2026-12-19 12:00")
+    scheduler.clear(run)
+    scheduler.schedule()
+
+    assert scheduler.render(run, "{{ local_ds() }}") == "2026-12-15"
+
+
 @east_and_west
 @pytest.mark.parametrize(("first", "last"), [(1, 30), (14, 14)])
 def test_a_backfill_by_plain_dates_is_for_those_days(scheduler, zone, first, last):

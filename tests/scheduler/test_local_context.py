@@ -1,11 +1,14 @@
 """Airflow's own names for a run's dates, in a DAG on our timetable."""
 
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
 from airflow_wallclock import register
+from airflow_wallclock.compat import moved
 from airflow_wallclock.compat.operators import DAG
+from airflow_wallclock.macros.run_dates import RunDates
 from tests.harness.scheduler_dags import dag_file, wallclock
 from tests.harness.version import AIRFLOW
 
@@ -124,6 +127,37 @@ def test_a_run_without_dates_gets_those_of_its_window(scheduler):
 
     expected = {"ds": "2026-12-15", "data_interval_end.isoformat()": "2026-12-16T00:00:00+08:00"}
     assert_renders(scheduler, scheduler.trigger(logical_date=None), expected)
+
+
+@pytest.mark.skipif(AIRFLOW < (3,), reason="Airflow 2 works these out at once")
+def test_the_last_successes_dates_are_local_and_asked_for_only_when_read(scheduler, monkeypatch):
+    run, asked = run_of(scheduler, "2026-12-16 06:00", SHANGHAI), []
+
+    def as_the_api_server_answers(_):
+        asked.append(True)
+        return SimpleNamespace(data_interval_start=None, data_interval_end=run.logical_date)
+
+    monkeypatch.setattr(f"{moved.TASK_RUNNER}.get_previous_dagrun_success", as_the_api_server_answers)
+
+    assert (scheduler.render(run, "{{ ds }}"), asked) == ("2026-12-15", [])
+    expected = {
+        "prev_data_interval_end_success.isoformat()": "2026-12-15T00:00:00+08:00",
+        "prev_data_interval_start_success or 'none'": "none",
+    }
+    assert_renders(scheduler, run, expected)
+
+
+@pytest.mark.parametrize(("dates", "day"), [(None, "2026-12-15"), ("utc", "2026-12-14")])
+def test_a_chains_child_follows_its_controller(scheduler, dates, day):
+    schedule = wallclock("06:00", timezone=SHANGHAI, covers="previous day", dates=dates)
+    run = run_of(scheduler, "2026-12-16 06:00", SHANGHAI, schedule)
+    scheduler.deploy(dag_file("None", dag_id="child"), "child.py")
+    with scheduler.inside_task(run) as context:
+        conf = RunDates(context).for_child().as_conf()
+
+    child = scheduler.trigger("child", logical_date=run.logical_date, run_id="chained__1", conf=conf)
+
+    assert_renders(scheduler, child, {"ds": day, "local_ds()": "2026-12-15"})
 
 
 @only_airflow_2

@@ -51,6 +51,13 @@ def test_new_runs_fail_until_dates_is_stated(scheduler, zone, at, last_stock, in
         assert [command_of(scheduler, run) for run in (stock, new)] == [f"load {last_stock}", f"load {day}"]
 
 
+def test_a_chains_controller_counts_as_reading_the_dates(scheduler):
+    switch(scheduler, tasks='from airflow_wallclock import chain_dags; chain_dags("child")')
+
+    with pytest.raises(AirflowFailException, match="run_child"):
+        command_of(scheduler, scheduler.runs()[-1])
+
+
 def test_taking_dates_out_again_does_not_shift_them_either(scheduler):
     switch(scheduler, dates="utc")
     scheduler.deploy(dag_file(wallclock("00:00", timezone=SHANGHAI, covers="interval"), tasks=READS_DS))

@@ -3,11 +3,13 @@
 Each question walks one of the two unique indexes of `dag_run`, so its cost does not grow with the table.
 """
 
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
+from sqlalchemy.engine import Connection
 from sqlalchemy.orm import Session
 
 from airflow_wallclock.db.tables import CLEARED, LOGICAL_DATE, RUN
@@ -52,7 +54,13 @@ def _select(dag_id: str, conf: Any = None) -> Any:
 
 
 def _fetch(session: Session, query: Any) -> list[OwnRun]:
+    with borrowing(session) as connection:
+        return list(map(OwnRun._make, connection.execute(query)))
+
+
+@contextmanager
+def borrowing(session: Session) -> Iterator[Connection]:
     connection = session.connection()
     # On PostgreSQL a failed query spoils the whole transaction, and that would end the scheduler.
     with connection.begin_nested() if connection.dialect.name == "postgresql" else nullcontext():
-        return list(map(OwnRun._make, connection.execute(query)))
+        yield connection

@@ -3,8 +3,7 @@
 These open a connection of their own, since Airflow 2 may be in the midst of using a task's session.
 """
 
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
@@ -12,6 +11,7 @@ import sqlalchemy as sa
 from airflow.models.log import Log
 from sqlalchemy.orm import Session
 
+from airflow_wallclock.db.own_runs import borrowing
 from airflow_wallclock.db.tables import LOGICAL_DATE, RUN, reading
 
 _RUN_COLUMNS = (
@@ -20,15 +20,14 @@ _RUN_COLUMNS = (
 )
 
 
-def runs_with_utc_ids(dag_id: str, session: Session | None) -> Iterator[Any]:
-    """The scheduled runs that a stock timetable may have made."""
+def has_run_with_utc_id(dag_id: str, session: Session | None, matches: Callable[[Any], bool]) -> bool:
+    """Whether any of the scheduled runs that a stock timetable may have made matches."""
     is_candidate = (RUN.dag_id == dag_id) & (RUN.run_type == "scheduled") & RUN.run_id.endswith("+00:00")
-    query = sa.select(*_RUN_COLUMNS).where(is_candidate).order_by(RUN.id)
-    with nullcontext(session.connection()) if session else reading() as connection:
+    query = sa.select(*_RUN_COLUMNS).where(is_candidate).order_by(RUN.run_id)
+    with borrowing(session) if session else reading() as connection:
         # Nearly always the first one settles it, and a DAG may have a million.
-        if first := connection.execute(query.limit(1)).first():
-            yield first
-            yield from connection.execute(query.offset(1)).all()
+        first = connection.execute(query.limit(1)).first()
+        return first is not None and (matches(first) or any(map(matches, connection.execute(query).all())))
 
 
 def first_producer(run: Any) -> Any:

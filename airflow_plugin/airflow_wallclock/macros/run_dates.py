@@ -47,6 +47,7 @@ class RunDates:
         dates, run = cls._latest, context.get("dag_run")
         if dates is None or run is None or dates._dag_run is not run or dates._dag is not context.get("dag"):
             dates = cls._latest = cls(context)
+        dates._context = context  # Airflow 2 builds a new one each time
         return dates
 
     @cached_property

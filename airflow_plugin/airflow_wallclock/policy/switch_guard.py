@@ -67,9 +67,9 @@ def _is_reprocessed_stock_run(run: DagRun, timetable: WallClockTimetable) -> boo
 
 def _has_stock_runs(dag_id: str, timetable: WallClockTimetable, session: Any = None) -> bool:
     # Imported here, as Airflow 3 forbids its tasks the database.
-    from airflow_wallclock.db.run_origins import runs_with_utc_ids
+    from airflow_wallclock.db.run_origins import has_run_with_utc_id
 
-    return any(is_stock_run(run, timetable.schedule) for run in runs_with_utc_ids(dag_id, session))
+    return has_run_with_utc_id(dag_id, session, lambda run: is_stock_run(run, timetable.schedule))
 
 
 def _date_that_changes(dag: Dag) -> str | None:
