@@ -3,7 +3,6 @@
 import os
 import struct
 from contextlib import redirect_stdout
-from copy import copy
 from io import StringIO
 from pathlib import Path
 from pkgutil import resolve_name

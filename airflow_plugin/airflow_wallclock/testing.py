@@ -8,12 +8,13 @@ from datetime import date, datetime, timedelta, tzinfo
 from importlib import import_module
 from itertools import islice
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 from airflow.timetables.base import DataInterval
 from airflow.utils.types import DagRunType
 
 from airflow_wallclock.compat import HAS_NEIGHBOURING_DATES, HAS_TASK_SDK, moved
+from airflow_wallclock.compat.shapes import Dag, Task, UsersDag
 from airflow_wallclock.dags.stock_windows import StockWindows
 from airflow_wallclock.dags.tasks import arguments_of
 from airflow_wallclock.dags.timetables import (
@@ -52,7 +53,7 @@ class _Run:
 
 
 def render(
-    dag: Any,
+    dag: UsersDag,
     task_id: str,
     *,
     day: str | date | None = None,
@@ -64,7 +65,7 @@ def render(
     Another task's output stays as the reference that it is. The other arguments are those of `run_context`.
     """
     with run_context(dag, task_id, day=day, at=at, conf=conf) as context:
-        task, environment = context["task"], dag.get_template_env()
+        task, environment = context["task"], context["dag"].get_template_env()
         given = arguments_of(task)
         fields = {
             name: given[name] if name in given else getattr(task, name, None) for name in task.template_fields
@@ -74,7 +75,7 @@ def render(
 
 @contextmanager
 def run_context(
-    dag: Any,
+    dag: UsersDag,
     task_id: str | None = None,
     *,
     day: str | date | None = None,
@@ -89,18 +90,25 @@ def run_context(
     :param conf: the run's `conf`, which also overrides `params`.
     """
     register(dag)
-    if task_id is not None and task_id not in dag.task_dict:
-        raise ValueError(
-            f"The DAG {dag.dag_id!r} has no task {task_id!r}.{did_you_mean(task_id, dag.task_dict)}"
-        )
-    task = dag.task_dict[task_id] if task_id else next(iter(dag.tasks), None)
-    context = _airflows_context(dag, task, _scheduled_run(dag, day, at, dict(conf or {})))
+    whole = cast(Dag, dag)
+    run = _scheduled_run(whole, day, at, dict(conf or {}))
+    context = _airflows_context(whole, _task_of(whole, task_id), run)
     make_local(context)
     with import_module(moved.SET_CONTEXT).set_current_context(context):
         yield context
 
 
-def _scheduled_run(dag: Any, day: object, at: object, conf: dict[str, Any]) -> _Run:
+def _task_of(dag: Dag, task_id: str | None) -> Task | None:
+    if task_id is None:
+        return next(iter(dag.tasks), None)
+    if task_id not in dag.task_dict:
+        raise ValueError(
+            f"The DAG {dag.dag_id!r} has no task {task_id!r}.{did_you_mean(task_id, dag.task_dict)}"
+        )
+    return dag.task_dict[task_id]
+
+
+def _scheduled_run(dag: Dag, day: object, at: object, conf: dict[str, Any]) -> _Run:
     timetable = time_part(dag.timetable)
     if (day is None) == (at is None):
         raise TypeError('Pick the run with one of day="2026-12-10" and at="2026-12-11 06:00".')

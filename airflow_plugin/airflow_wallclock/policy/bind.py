@@ -5,10 +5,11 @@ from collections.abc import Callable
 from copy import copy
 from datetime import date, datetime
 from functools import cache
-from typing import Any
 
+from airflow_wallclock.compat.shapes import Dag
 from airflow_wallclock.dags.timetables import bounds_of
 from airflow_wallclock.errors import WallClockWarning
+from airflow_wallclock.policy import local_context  # noqa: F401 (so that no task waits for it as it starts)
 from airflow_wallclock.policy.install import install
 from airflow_wallclock.policy.latest_only import go_by_declared_times
 from airflow_wallclock.policy.previous_dates import answer_previous_schedule
@@ -18,7 +19,7 @@ from airflow_wallclock.scheduler.moments import utc
 from airflow_wallclock.timetable import WallClockTimetable
 
 
-def bind(dag: Any, timetable: WallClockTimetable) -> None:
+def bind(dag: Dag, timetable: WallClockTimetable) -> None:
     if timetable.dag_id == dag.dag_id:
         return
     if timetable.dates != "utc" and not install():
@@ -46,7 +47,7 @@ def bind(dag: Any, timetable: WallClockTimetable) -> None:
         _warn(dag, notice)
 
 
-def _move_dates(dag: Any, name: str, to_logical_date: Callable[[float], float]) -> None:
+def _move_dates(dag: Dag, name: str, to_logical_date: Callable[[float], float]) -> None:
     """Users bound the declared times. Airflow compares the same dates with logical dates, and drops tasks."""
     moved = cache(lambda declared: utc(to_logical_date(declared)))
     for holder in (dag, *dag.tasks):
@@ -57,7 +58,7 @@ def _move_dates(dag: Any, name: str, to_logical_date: Callable[[float], float]) 
     getattr(dag, "__dict__", {}).pop("_time_restriction", None)
 
 
-def replace_timetable(dag: Any, old: object, new: WallClockTimetable) -> None:
+def replace_timetable(dag: Dag, old: object, new: WallClockTimetable) -> None:
     """Without changing an object that other DAGs may share."""
     if dag.timetable is old:
         dag.timetable = new
@@ -66,5 +67,5 @@ def replace_timetable(dag: Any, old: object, new: WallClockTimetable) -> None:
         dag.timetable.timetable = new
 
 
-def _warn(dag: Any, message: str) -> None:
+def _warn(dag: Dag, message: str) -> None:
     warnings.warn_explicit(f"DAG {dag.dag_id!r}: {message}", WallClockWarning, dag.fileloc, lineno=0)

@@ -17,14 +17,15 @@ def utc(instant: float) -> DateTime:
     return _add(_EPOCH, _SECOND * instant)  # type: ignore[no-any-return]
 
 
-def at_offset(instant: float, offset: int) -> DateTime:
-    """At a fixed offset from UTC, in seconds."""
-    return _add(_midnight_of_1970(offset), _SECOND * (instant + offset))  # type: ignore[no-any-return]
+def at_fixed_offset(instant: float, zone: tzinfo) -> DateTime:
+    """At the offset from UTC that the zone has just then."""
+    offset: Any = datetime.fromtimestamp(instant, zone).utcoffset()
+    return _add(_midnight_of_1970(offset), _SECOND * instant + offset)  # type: ignore[no-any-return]
 
 
 @lru_cache(maxsize=256)
-def _midnight_of_1970(offset: int) -> DateTime:
-    return DateTime(1970, 1, 1, tzinfo=pendulum.tz.fixed_timezone(offset)) if offset else _EPOCH
+def _midnight_of_1970(offset: timedelta) -> DateTime:
+    return DateTime(1970, 1, 1, tzinfo=pendulum.tz.fixed_timezone(offset // _SECOND)) if offset else _EPOCH
 
 
 def seconds(moment: datetime) -> float:
