@@ -14,23 +14,18 @@ from tests.schedule import compare, generate
 
 
 @pytest.mark.parametrize("zone", generate.AWKWARD_ZONES)
-def test_random_schedules_agree_with_the_oracle(zone):
+@pytest.mark.parametrize(
+    ("arguments", "tried", "fewest"),
+    [(generate.arguments, 70, 30), (generate.company_arguments, 30, 8)],
+    ids=["plain", "company"],
+)
+def test_random_schedules_agree_with_the_oracle(zone, arguments, tried, fewest):
     random = Random(zone)
     compared = 0
-    for _ in range(70):
+    for _ in range(tried):
         instant = generate.awkward_instant(random, zone)
-        compared += bool(compare.check(random, generate.arguments(random, zone, instant), instant))
-    assert compared >= 30  # the others were rightly refused, or have no runs near the instant
-
-
-@pytest.mark.parametrize("zone", generate.AWKWARD_ZONES)
-def test_random_company_calendars_agree_with_the_oracle(zone):
-    random = Random(zone)
-    compared = 0
-    for _ in range(30):
-        instant = generate.awkward_instant(random, zone)
-        compared += bool(compare.check(random, generate.company_arguments(random, zone, instant), instant))
-    assert compared >= 8
+        compared += bool(compare.check(random, arguments(random, zone, instant), instant))
+    assert compared >= fewest  # the others were rightly refused, or have no runs near the instant
 
 
 @pytest.mark.parametrize(

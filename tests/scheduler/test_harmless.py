@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import sys
 from contextlib import contextmanager
 from datetime import date
 
@@ -46,10 +47,14 @@ def give_the_scheduler(scheduler, changes, *dag_ids):
         ({"timezone": "Europe/Atlantis"}, "Install the same tzdata"),
         ({"calendar": "XX"}, "not known to the holidays package here. Install the same release"),
         ({"version": 99}, "Install the same, newest release"),
+        ({"calendar": "NYSE", "between": "session"}, "pip install 'airflow-wallclock[exchanges]'"),
     ],
-    ids=["zone", "calendar", "release"],
+    ids=["zone", "calendar", "release", "market hours"],
 )
-def test_dags_that_the_scheduler_cannot_read_run_and_starve_no_other(scheduler, caplog, changes, remedy):
+def test_dags_that_the_scheduler_cannot_read_run_and_starve_no_other(
+    scheduler, caplog, monkeypatch, changes, remedy
+):
+    monkeypatch.setitem(sys.modules, "exchange_calendars", None)
     strange = [f"strange_{number}" for number in range(10)]
     schedule = wallclock(every="1h", calendar="DE", covers="previous hour", delay="1m")
     files = [dag_file(schedule, dag_id=dag_id) for dag_id in strange]

@@ -5,14 +5,14 @@ A choice is also any `str`, since it is read in any letter case and may come fro
 
 from collections.abc import Iterable, Mapping
 from datetime import date, time, timedelta, tzinfo
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from airflow_wallclock.schedule.calendars.calendar import CalendarLike, Dates, RollRule
 from airflow_wallclock.schedule.calendars.fiscal import FiscalLike
 from airflow_wallclock.schedule.clock import FoldRule, GapRule
 
 Times: TypeAlias = str | time | Iterable[str | time]
-At: TypeAlias = Times | Mapping[str, Times] | Mapping[date, Times]
+At: TypeAlias = Times | Mapping[Any, Times]  # its keys are phrases, dates or both
 Zone: TypeAlias = str | tzinfo
 On: TypeAlias = str | date | Iterable[str | date | tuple[str | date, str | date]]
 Months: TypeAlias = int | str | Iterable[int | str]

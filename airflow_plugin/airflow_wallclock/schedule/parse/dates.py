@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import date, datetime, time, timezone
 from typing import Any
 
@@ -78,7 +79,7 @@ def read_moment(value: object, name: str, last_year: int = _LAST_YEAR) -> date |
     elif isinstance(value, date):
         moment = date(value.year, value.month, value.day)
     else:
-        moment = _parse_moment(value, name)
+        moment = as_stored(value) or _parse_moment(value, name)
     if not 1000 <= moment.year <= last_year:
         raise bad(
             name, value, f"is outside the years 1000 to {last_year}. Check the year, and write it in full."
@@ -140,6 +141,15 @@ def _read_range(entry: object, name: str) -> tuple[int, int]:
     if last < first:
         raise bad(name, entry, "ends before it begins. Put the earlier date first.")
     return first, last
+
+
+def as_stored(value: object) -> date | None:
+    """A date or naive time in just the spelling of the stored form, which may hold thousands; else None."""
+    if isinstance(value, str) and len(value) in (10, 19):
+        with suppress(ValueError):
+            moment = (date if len(value) == 10 else datetime).fromisoformat(value)
+            return moment if moment.isoformat() == value and moment.year >= 1000 else None
+    return None
 
 
 def _parse_moment(value: object, name: str) -> date | datetime:

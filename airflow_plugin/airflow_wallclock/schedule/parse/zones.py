@@ -3,7 +3,7 @@
 import re
 from datetime import timedelta, timezone, tzinfo
 from functools import cache, lru_cache
-from importlib.resources import files
+from pkgutil import get_data
 from zoneinfo import ZoneInfo
 
 from airflow_wallclock.schedule.errors import ScheduleError, bad, did_you_mean, either
@@ -114,4 +114,4 @@ def zone_named(name: str) -> tzinfo:
 @cache
 def _iana_names() -> dict[str, str]:
     # tzdata's own list is the same on every machine, and far quicker than a walk through the zone files.
-    return {name.lower(): name for name in files("tzdata").joinpath("zones").read_text().split()}
+    return {name.lower(): name for name in (get_data("tzdata", "zones") or b"").decode().split()}

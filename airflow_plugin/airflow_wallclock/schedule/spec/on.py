@@ -8,8 +8,9 @@ from typing import Literal
 from airflow_wallclock.schedule.calendars.kinds import SHORT_WEEKDAYS
 from airflow_wallclock.schedule.calendars.offsets import Offset
 from airflow_wallclock.schedule.calendars.phrases import Phrase, Phrases, in_reading_order
+from airflow_wallclock.schedule.days import number_of
 from airflow_wallclock.schedule.errors import ScheduleError, bad, show
-from airflow_wallclock.schedule.parse.dates import date_entries, read_day_ranges
+from airflow_wallclock.schedule.parse.dates import as_stored, date_entries, read_day_ranges
 from airflow_wallclock.schedule.parse.names import WEEKDAYS
 from airflow_wallclock.schedule.parse.text import check_count, check_day_sets, entries, split_list, tidy
 from airflow_wallclock.schedule.spec.day_lists import (
@@ -45,6 +46,8 @@ def read_phrases(value: object, name: str) -> Phrases:
 def _read_entry(entry: object, name: str) -> list[Phrase]:
     if isinstance(entry, int):
         raise bad(name, entry, "may mean a weekday or a day of the month. Write 'mon' or 'day 15'.")
+    if type(day := as_stored(entry)) is date:
+        return [Phrase(date=number_of(day))]
     if isinstance(entry, (date, tuple, list)):
         return _read_dates([entry], name)
     if isinstance(entry, str) and re.search(_RELATION, entry):
