@@ -7,6 +7,7 @@ import sys
 import time
 import warnings
 import zoneinfo
+from datetime import timedelta
 
 import pytest
 
@@ -74,6 +75,28 @@ def test_a_stock_dag_that_was_never_unpaused_waits_too(scheduler, monkeypatch):
     scheduler.run_until("2026-03-03 12:00")
 
     assert scheduler.starts() == ["2026-03-03 06:00"]
+
+
+@pytest.mark.parametrize(
+    ("catchup", "start_date", "first_day"), [(False, "2020-06-01", "03-02"), (True, "2026-03-27", "03-31")]
+)
+def test_a_timedelta_that_had_left_its_time_returns_to_it_with_no_seam(
+    scheduler, monkeypatch, catchup, start_date, first_day
+):
+    scheduler.set_clock(f"2026-{first_day} 09:02", "Europe/Berlin")
+    start_date = moment(f"{start_date} 11:30")
+    scheduler.deploy(stock_dag(delta("timedelta(days=1)"), start_date=start_date, catchup=catchup))
+    times = []
+    for setting, hours in (("", 28), ("*", 48), ("", 48)):
+        monkeypatch.setenv(SETTING, setting)
+        earlier = len(scheduler.runs())
+        scheduler.run_until(scheduler.now + timedelta(hours=hours))
+        times.append([start[-5:] for start in scheduler.starts()[earlier:]])
+
+    starts, ends = zip(*scheduler.windows(), strict=True)
+    assert starts[1:] == ends[:-1]
+    assert times[0][-1] != "11:30"
+    assert times[1:] == [["11:30", "11:30"]] * 2
 
 
 @pytest.mark.parametrize("how", ["pinned", "pasted"])
