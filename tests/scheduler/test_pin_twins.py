@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 import time_machine
+from croniter import croniter
 
 from airflow_wallclock import WallClockTimetable, pin, register
 from airflow_wallclock.dags.equal import equal_to
@@ -86,13 +87,30 @@ def test_pinned_or_pasted_it_catches_up_as_its_twin_does(seed):
     assert all("when the clock skips times" in reason for reason in left_alone), left_alone
 
 
+@pytest.mark.parametrize(
+    "line", ["0 6 1 * 0-6", "0 6 */1 * 1", "0 6 * * 1/2", "0 22-4/3 * * *", "10/20 0-23/2 1,15 * 1-5"]
+)
+def test_a_line_that_croniters_read_differently_is_pinned_only_where_it_keeps_its_runs(line):
+    source = stock_dag(f"CronTriggerTimetable({line!r}, timezone='UTC')", catchup=True)
+    if not croniter.is_valid(line):
+        pytest.skip("this Airflow refuses the line")
+    with warnings.catch_warnings(record=True) as said:
+        warnings.simplefilter("always")
+        pinned = pin(load(source))
+    ours = load(stock_dag(f"WallClockTimetable({line!r}, timezone='UTC')", catchup=True))
+
+    assert catch_up(pinned) == catch_up(load(source))
+    is_left_alone = any("otherwise than newer ones" in str(each.message) for each in said)
+    assert is_left_alone == (catch_up(ours) != catch_up(load(source)))
+
+
 def daily_or_so(random, around):
     zone = random.choice(["Europe/Berlin", "Europe/London", *FIXED_ZONES])
     # Without catchup, a stock timedelta leaves its start_date, and an outage loses a stock DAG its last run.
     is_delta = zone in FIXED_ZONES and random.random() < 0.5
     catchup = is_delta or random.random() < 0.4
     # An older Airflow that does not catch up loses the run of a time that the clock skips.
-    keeps_skipped_times = AIRFLOW >= ((2, 8) if catchup else (3, 4))
+    keeps_skipped_times = ((2, 8) if catchup else (3, 4)) <= AIRFLOW
     hours = ["0", "6", "23", *["1", "2", "2,14"] * keeps_skipped_times]
     cron = random_cron(random, zone, hours=hours, minutes=["0", "30"])
     schedule = random_delta(random, [STEPS[0], *STEPS[2:4]]) if is_delta else cron

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from airflow import settings
 
 from airflow_wallclock.compat import SENSOR_TAKES_NO_DATES_FOR_ALL
-from airflow_wallclock.dags.neighbours import latest_run, runs_within
+from airflow_wallclock.compat.shapes import Context, DagRun
+from airflow_wallclock.dags.neighbours import Times, latest_run, runs_within
 from airflow_wallclock.dags.timetables import follows_the_clock, plain_utc, stock_form, time_part
 from airflow_wallclock.macros.run_dates import RunDates
 from airflow_wallclock.schedule import Schedule, ScheduleError
@@ -20,7 +21,7 @@ MOST_RUNS = 10_000
 
 
 class Upstream(NamedTuple):
-    times: Any  # a `Schedule`, or the `time_part` of a timetable that is not ours
+    times: Times
     earliest: datetime | None  # logical date
 
 
@@ -78,7 +79,7 @@ def _read_start_date(function: str, value: object) -> datetime:
 
 
 def _latest_logical_date(
-    upstream: Upstream, logical_date: datetime, context: Any = None, **_: Any
+    upstream: Upstream, logical_date: datetime, context: Context | None = None, **_: Any
 ) -> datetime:
     # The sensor always passes its context.
     moment = _stands_at(RunDates.of(context), context["dag_run"]) if context else logical_date
@@ -88,7 +89,7 @@ def _latest_logical_date(
     return utc(run.logical_date.timestamp())
 
 
-def _stands_at(dates: RunDates, run: Any) -> datetime:
+def _stands_at(dates: RunDates, run: DagRun) -> datetime:
     """The declared time, which with `covers` is not the logical date; in a manual run, the date chosen."""
     if not dates.is_manual or run.logical_date is None:
         return dates.scheduled_at
@@ -102,7 +103,9 @@ def _stands_at(dates: RunDates, run: Any) -> datetime:
     return chosen
 
 
-def _all_logical_dates(upstream: Upstream, _logical_date: datetime, context: Any, **_: Any) -> list[datetime]:
+def _all_logical_dates(
+    upstream: Upstream, _logical_date: datetime, context: Context, **_: Any
+) -> list[datetime]:
     start, end = RunDates.of(context).window
     if start.timestamp() == end.timestamp():
         raise ScheduleError(

@@ -1,13 +1,20 @@
-"""A cron line's uneven steps, and the same line written without surprises."""
+"""A cron line's surprises: uneven steps, and what Airflow's releases read differently."""
 
 import re
 from collections.abc import Iterable
+from datetime import datetime, timezone
+from itertools import islice
 from typing import NamedTuple
 
-from airflow_wallclock.schedule import ScheduleError
+from airflow.timetables.trigger import CronTriggerTimetable
+
+from airflow_wallclock.dags.timetables import Bounds, asked_runs, schedule_runs
+from airflow_wallclock.schedule import Schedule, ScheduleError
 from airflow_wallclock.schedule.parse.cron import Cron, read_cron
 
 _OPEN_STEP = re.compile(r"(?:\*|(\d+)(?:-(?:59|23))?)/(\d+)")
+_STEP_FROM_A_VALUE = re.compile(r"[^*]/")
+_ANY_YEAR = datetime(2026, 1, 1, tzinfo=timezone.utc)
 _FIELDS = (("minute", 0, 59), ("hour", 0, 23), ("day", 1, 31), ("month", 1, 12), ("day", 0, 6))
 
 
@@ -63,3 +70,23 @@ def spelled_out(cron: Cron) -> list[str]:
     if cron.days.is_either:
         return [f"{minute} {hour} {day} {month} *", f"{minute} {hour} * {month} {weekday}"]
     return [" ".join(fields)]
+
+
+def airflow_reads_otherwise(cron: Cron) -> bool:
+    """Whether this Airflow's croniter finds other times in the line than we do, who follow croniter 8.
+
+    Croniter 2 reads "0 6 1 * 0-6" as monthly, not daily, and croniter 6 loses its step in "22-4/3". Asking
+    is slow, so only such fields are tried, each in a line of its own.
+    """
+    minute, hour, day, month, weekday = cron.text.split()
+    lines = (f"{minute} 0 * * *", f"0 {hour} * * *", f"0 0 {day} {month} {weekday}")
+    doubtful = {line for line in lines if _STEP_FROM_A_VALUE.search(line)}
+    if "*" not in (day, weekday):
+        doubtful.add(lines[-1])
+    return not all(map(_has_the_same_first_runs, doubtful))
+
+
+def _has_the_same_first_runs(line: str) -> bool:
+    theirs = asked_runs(CronTriggerTimetable(line, timezone="UTC"), Bounds(_ANY_YEAR))
+    ours = schedule_runs(Schedule(cron=line, timezone="UTC"), _ANY_YEAR, Bounds())
+    return list(islice(theirs, 32)) == list(islice(ours, 32))

@@ -1,6 +1,6 @@
 """The `WallClockTimetable` that has a stock DAG's runs: what `pin` builds, and `check` prints.
 
-It is worked out from the stock timetable's arguments, with no question put to the timetable itself. So
+It is worked out from the stock timetable's arguments, not from the runs that it would give now. So
 every process builds the same one, quickly, whatever the time of day.
 """
 
@@ -14,7 +14,7 @@ from dateutil.relativedelta import relativedelta
 
 from airflow_wallclock.compat.shapes import Dag
 from airflow_wallclock.dags.cron_changes import NoSuchRule, rules_at_changes
-from airflow_wallclock.dags.cron_lines import read_lines, spelled_out
+from airflow_wallclock.dags.cron_lines import airflow_reads_otherwise, read_lines, spelled_out
 from airflow_wallclock.dags.start_dates import moving_start_date
 from airflow_wallclock.dags.timetables import (
     Delta,
@@ -120,7 +120,10 @@ def restated(timetable: WallClockTimetable) -> Equal:
 
 
 def _of_crons(form: StockForm, zone: tzinfo) -> dict[str, Any]:
-    lines = _lines(list(map(read_cron, form.crons)))
+    written = list(map(read_cron, form.crons))
+    if odd := next(filter(airflow_reads_otherwise, written), None):
+        raise CannotBeKept(f'this Airflow reads "{odd.text}" otherwise than newer ones do. List its values')
+    lines = _lines(written)
     crons = list(map(read_cron, lines))
     starts_months = all(
         (cron.minutes, cron.hours, cron.days.days, cron.days.weekdays) == ((0,), (0,), (1,), ())

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from itertools import takewhile
-from typing import Any
+from typing import TypeAlias
+
+from airflow.timetables.base import Timetable
 
 from airflow_wallclock.dags.timetables import (
     Bounds,
@@ -17,14 +19,15 @@ from airflow_wallclock.dags.timetables import (
 )
 from airflow_wallclock.schedule import Schedule
 from airflow_wallclock.scheduler.moments import utc
-from airflow_wallclock.timetable import wallclock_of
+
+Times: TypeAlias = Schedule | Timetable  # the `time_part` of a timetable that is not ours
 
 # A timetable only looks forward, so the run before is found by starting further and further back.
 _LOOK_BACK = [timedelta(minutes=4**power) for power in range(13)]
 
 
 def stock_neighbour(
-    timetable: Any, logical_date: float, *, later: bool, start_date: datetime | None = None
+    timetable: Timetable, logical_date: float, *, later: bool, start_date: datetime | None = None
 ) -> datetime | None:
     """The logical date before or after this one, on a timetable that is not ours."""
     if not follows_the_clock(timetable):
@@ -42,43 +45,36 @@ def stock_neighbour(
     return found.logical_date if found else None
 
 
-def latest_run(upstream: Any, at: datetime, earliest: datetime | None = None) -> PlannedRun | None:
-    """The last run declared up to `at`. `upstream` is a `Schedule` or a `time_part`.
+def latest_run(upstream: Times, at: datetime, earliest: datetime | None = None) -> PlannedRun | None:
+    """The last run declared up to `at`.
 
     `earliest` bounds logical dates, and is where a timetable with no times of its own begins its count.
     """
     at = plain_utc(at)
-    if schedule := _schedule_of(upstream):
-        slot = schedule.slots.at_or_before(at.timestamp())
-        run = next(schedule_runs(schedule, utc(slot.at), Bounds())) if slot else None
+    if isinstance(upstream, Schedule):
+        slot = upstream.slots.at_or_before(at.timestamp())
+        run = next(schedule_runs(upstream, utc(slot.at), Bounds())) if slot else None
         return None if run and earliest and run.logical_date < earliest else run
     return _last_that(lambda run: run.at <= at, upstream, at, Bounds(earliest))
 
 
 def runs_within(
-    upstream: Any, start: datetime, end: datetime, earliest: datetime | None = None
+    upstream: Times, start: datetime, end: datetime, earliest: datetime | None = None
 ) -> Iterator[PlannedRun]:
     """The runs whose window overlaps this one or, if they have none, that are declared inside it."""
     start, end = plain_utc(start), plain_utc(end)
-    if schedule := _schedule_of(upstream):
+    if isinstance(upstream, Schedule):
         # Found by its window: the run for "current month" is declared weeks before most of that.
-        first = schedule.slots.first_ending_after(start.timestamp() - 1)
-        runs = schedule_runs(schedule, utc(first.at), Bounds(earliest)) if first else iter(())
+        first = upstream.slots.first_ending_after(start.timestamp() - 1)
+        runs = schedule_runs(upstream, utc(first.at), Bounds(earliest)) if first else iter(())
     else:
         runs = runs_from(upstream, start, Bounds(earliest))
     begun = takewhile(lambda run: run.logical_date < end, runs)
     return (run for run in begun if (run.window[1] > start if run.window else run.at >= start))
 
 
-def _schedule_of(upstream: Any) -> Schedule | None:
-    if isinstance(upstream, Schedule):
-        return upstream
-    ours = wallclock_of(upstream)
-    return ours.schedule if ours else None
-
-
 def _last_that(
-    is_early_enough: Callable[[PlannedRun], bool], timetable: Any, near: datetime, bounds: Bounds
+    is_early_enough: Callable[[PlannedRun], bool], timetable: Timetable, near: datetime, bounds: Bounds
 ) -> PlannedRun | None:
     for distance in _LOOK_BACK:
         if runs := list(takewhile(is_early_enough, runs_from(timetable, plain_utc(near) - distance, bounds))):

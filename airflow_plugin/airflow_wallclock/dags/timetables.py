@@ -7,11 +7,12 @@ from itertools import chain, dropwhile, islice, pairwise, takewhile
 from typing import Any, NamedTuple, TypeAlias
 
 import pendulum
-from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction
+from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
 from dateutil.relativedelta import relativedelta
 
 from airflow_wallclock.compat import SDK_IS_SPLIT_FROM_CORE
-from airflow_wallclock.schedule import ScheduleError
+from airflow_wallclock.compat.shapes import Dag
+from airflow_wallclock.schedule import Run, Schedule, ScheduleError
 from airflow_wallclock.schedule.parse.zones import name_of, zone_named
 from airflow_wallclock.schedule.runs import DataWindow
 from airflow_wallclock.timetable import wallclock_of
@@ -70,16 +71,16 @@ class StockForm:
     run_immediately: bool
 
 
-def bounds_of(dag: Any) -> Bounds:
+def bounds_of(dag: Dag) -> Bounds:
     """As Airflow works them out; the DAG objects of Airflow 3's SDK cannot be asked."""
-    starts = [each.start_date for each in (dag, *dag.tasks) if each.start_date]
+    starts = filter(None, (dag.start_date, *(task.start_date for task in dag.tasks)))
     ends = [task.end_date for task in dag.tasks]
     latest = max(filter(None, (dag.end_date, *ends)), default=None) if all(ends) else dag.end_date
     latest = latest and logical_end(dag.timetable, latest)
     return Bounds(min(map(plain_utc, starts), default=None), latest, bool(dag.catchup))
 
 
-def logical_end(timetable: Any, end_date: datetime) -> datetime:
+def logical_end(timetable: object, end_date: datetime) -> datetime:
     """The bound on logical dates that a DAG's end date makes. On our timetable it bounds declared times."""
     ours = wallclock_of(timetable)
     if ours is None:
@@ -105,12 +106,12 @@ def time_part(timetable: Any) -> Any:
     return unwrapped(timetable)
 
 
-def follows_the_clock(timetable: Any) -> bool:
+def follows_the_clock(timetable: Timetable) -> bool:
     """False for `None`, `@once`, `@continuous` and assets alone. Takes a `time_part`, as all below do."""
     return bool(timetable.periodic and timetable.can_be_scheduled)
 
 
-def zone_of(timetable: Any, default: tzinfo) -> tzinfo:
+def zone_of(timetable: object, default: tzinfo) -> tzinfo:
     """The timetable's own zone if it has one, and else `default`, the DAG's."""
     if ours := wallclock_of(timetable):
         return ours.schedule.zone
@@ -120,7 +121,7 @@ def zone_of(timetable: Any, default: tzinfo) -> tzinfo:
     return zone_named("UTC" if name.upper() == "UTC" else name.removeprefix("UTC") or "UTC")
 
 
-def stock_form(timetable: Any) -> StockForm | None:
+def stock_form(timetable: object) -> StockForm | None:
     """None for any but Airflow's own cron and delta timetables, and the SDK's twins of them."""
     covers_interval = _RUNS_AT_INTERVAL_END.get(_path_of(timetable))
     if covers_interval is None:
@@ -139,7 +140,7 @@ def _path_of(timetable: object) -> str:
     return f"{type(timetable).__module__}.{type(timetable).__name__}"
 
 
-def _parts(timetable: Any) -> Any:
+def _parts(timetable: object) -> Sequence[object]:
     """A `MultipleCronTriggerTimetable` has one timetable for each line."""
     return _field(timetable, "timetables", None) or [timetable]
 
@@ -158,9 +159,9 @@ def fixed_length(delta: Delta) -> timedelta | None:
     return timedelta(**parts) if delta == relativedelta(**parts) else None
 
 
-def next_run(timetable: Any, bounds: Bounds, last: PlannedRun | None = None) -> PlannedRun | None:
+def next_run(timetable: Timetable, bounds: Bounds, last: PlannedRun | None = None) -> PlannedRun | None:
     """What the scheduler would be told at this moment, in UTC."""
-    earliest, latest = (bound and _pendulum(bound) for bound in bounds[:2])
+    earliest, latest = (bound and _pendulum(bound) for bound in (bounds.earliest, bounds.latest))
     restriction = TimeRestriction(earliest, latest, bounds.catchup)  # type: ignore[arg-type]
     interval = DataInterval(*map(_pendulum, last.window or (last.at, last.at))) if last else None
     if getattr(timetable, "partitioned", False):
@@ -176,7 +177,7 @@ def next_run(timetable: Any, bounds: Bounds, last: PlannedRun | None = None) -> 
 
 
 def runs_from(
-    timetable: Any, start: datetime, bounds: Bounds, last: PlannedRun | None = None
+    timetable: Timetable, start: datetime, bounds: Bounds, last: PlannedRun | None = None
 ) -> Iterator[PlannedRun]:
     """The runs declared at or after `start`, in UTC, if the DAG is never paused. There may be no end.
 
@@ -195,7 +196,7 @@ def runs_from(
     return dropwhile(lambda run: run.at < start, runs)
 
 
-def counts_from_its_start(timetable: Any, start_date: datetime) -> bool:
+def counts_from_its_start(timetable: Timetable, start_date: datetime) -> bool:
     """Whether a custom timetable may have no times of its own, as one that goes on in steps of 28 days.
 
     One that has them still finds its second run when it is given a start between the first two.
@@ -211,7 +212,7 @@ def counts_from_its_start(timetable: Any, start_date: datetime) -> bool:
 
 
 def _counted_runs(
-    timetable: Any, start: datetime, bounds: Bounds, last: PlannedRun | None
+    timetable: Timetable, start: datetime, bounds: Bounds, last: PlannedRun | None
 ) -> Iterator[PlannedRun]:
     """From a real run if it is early enough, and else from the DAG's first, since each follows the last."""
     walked = []
@@ -239,20 +240,20 @@ def _even_step(runs: Sequence[PlannedRun]) -> timedelta | None:
     return step if step and is_sure and not others else None
 
 
-def planned(run: Any) -> PlannedRun:
+def planned(run: Run) -> PlannedRun:
     """A `Schedule`'s run in UTC, where the two halves of a repeated hour do not compare equal."""
     window = run.window and (plain_utc(run.window[0]), plain_utc(run.window[1]))
     return PlannedRun(plain_utc(run.at), plain_utc(run.run_after), window)
 
 
-def schedule_runs(schedule: Any, start: datetime, bounds: Bounds) -> Iterator[PlannedRun]:
-    earliest, latest, _ = bounds
+def schedule_runs(schedule: Schedule, start: datetime, bounds: Bounds) -> Iterator[PlannedRun]:
+    earliest, latest = bounds.earliest, bounds.latest
     runs = map(planned, schedule.after(max(start, plain_utc(earliest or start)) - _TICK))
     begun = dropwhile(lambda run: earliest and run.logical_date < earliest, runs)
     return takewhile(lambda run: not latest or run.logical_date <= latest, begun)
 
 
-def asked_runs(timetable: Any, bounds: Bounds, last: PlannedRun | None = None) -> Iterator[PlannedRun]:
+def asked_runs(timetable: Timetable, bounds: Bounds, last: PlannedRun | None = None) -> Iterator[PlannedRun]:
     bounds = bounds._replace(catchup=True)
     while run := next_run(timetable, bounds, last):
         if last and run.at <= last.at and run.logical_date <= last.logical_date:
@@ -261,7 +262,7 @@ def asked_runs(timetable: Any, bounds: Bounds, last: PlannedRun | None = None) -
         last = run
 
 
-def _ask_from(timetable: Any, start: datetime, bounds: Bounds, last: PlannedRun | None) -> datetime:
+def _ask_from(timetable: Timetable, start: datetime, bounds: Bounds, last: PlannedRun | None) -> datetime:
     """An `earliest` shortly before `start` that gives the same runs as all the DAG's history would."""
     form = stock_form(timetable)
     if form and form.delta:
@@ -273,7 +274,7 @@ def _ask_from(timetable: Any, start: datetime, bounds: Bounds, last: PlannedRun 
 
 
 def _delta_origin(
-    timetable: Any, form: StockForm, start: datetime, bounds: Bounds, last: PlannedRun | None
+    timetable: Timetable, form: StockForm, start: datetime, bounds: Bounds, last: PlannedRun | None
 ) -> datetime:
     assert form.delta
     known = last or next_run(timetable, bounds._replace(latest=None))

@@ -4,8 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta, timezone, tzinfo
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from airflow.timetables.base import Timetable
+
+from airflow_wallclock.compat.shapes import Dag
 from airflow_wallclock.dags import timetables
 from airflow_wallclock.dags.declared import instant
 from airflow_wallclock.dags.timetables import PlannedRun
@@ -31,7 +34,7 @@ class _StockRun(NamedTuple):
     moved: tuple[str, ...]
 
 
-def preview_dag(dag: Any, span: Span) -> Preview:
+def preview_dag(dag: Dag, span: Span) -> Preview:
     timetable = timetables.time_part(dag.timetable)
     zone = timetables.zone_of(timetable, dag.timezone)
     if not timetables.follows_the_clock(timetable):
@@ -85,7 +88,7 @@ def _with_clock_changes(runs: Iterable[PlannedRun], zone: tzinfo) -> Iterator[_S
         since = instant + 1
 
 
-def _stock_notes(timetable: Any, bounds: timetables.Bounds, zone: tzinfo) -> list[str]:
+def _stock_notes(timetable: Timetable, bounds: timetables.Bounds, zone: tzinfo) -> list[str]:
     notes = []
     first = timetables.next_run(timetable, bounds)
     if first and first.at <= datetime.now(timezone.utc):
