@@ -9,3 +9,12 @@ def check(capfd, tmp_path):
     from tests.harness.checking import check_in
 
     return partial(check_in, tmp_path, capfd)
+
+
+@pytest.fixture
+def audit(scheduler, capfd):
+    from tests.harness.auditing import ZONE
+    from tests.harness.command import command
+
+    scheduler.set_clock("2026-03-01 12:00", ZONE)
+    return partial(command, capfd, "audit")

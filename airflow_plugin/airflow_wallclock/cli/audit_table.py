@@ -1,90 +1,98 @@
 """An audit, for a person to read."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from datetime import timezone
+from itertools import groupby
+from typing import NamedTuple
 
-from rich.text import Text
-
-from airflow_wallclock.cli.output import console, plain
+from airflow_wallclock.cli.output import plain, say
 from airflow_wallclock.dags.declared import instant
-from airflow_wallclock.reports.audit.excuses import DROPS, FAULTS
-from airflow_wallclock.reports.audit.report import Audit, DagAudit, Hole, Stranded
+from airflow_wallclock.reports.audit.excuses import DROPS
+from airflow_wallclock.reports.audit.results import Audit, DagAudit, Stranded
 from airflow_wallclock.reports.wording import moment
 from airflow_wallclock.schedule.parse.durations import short_duration
 
 MOST_HOLES = 20  # of one DAG
-_HEADINGS = ("DAG", "Declared", "Ran", "Missed", "Excused", "Median late", "Worst late")
+_HEADINGS = ("DAG", "Declared", "Ran", "Overdue", "Missed", "Excused", "Median late", "Worst late")
+
+
+class _Line(NamedTuple):
+    text: str = ""
+    style: str | None = None
 
 
 def print_audit(audit: Audit, too_late: Collection[str]) -> None:
-    start, end = (moment(each.replace(microsecond=0), timezone.utc) for each in audit[:2])
-    lines = [Text(f"Runs due from {start} to {end}"), Text()]
+    start, end = (moment(each.replace(microsecond=0), timezone.utc) for each in (audit.start, audit.end))
+    lines = [_Line(f"Runs due from {start} to {end}"), _Line()]
     audited = [dag for dag in audit.dags if not dag.problem]
-    lines += _table(audited, too_late) if audited else [Text("No DAG with declared times was audited.")]
+    lines += _table(audited, too_late) if audited else [_Line("No DAG with declared times was audited.")]
     for dag in audit.dags:
-        if details := _details(dag, dag.dag_id in too_late):
-            lines += [Text(), Text(plain(dag.dag_id), "bold"), *details]
+        if details := list(_details(dag, dag.dag_id in too_late)):
+            lines += [_Line(), _Line(dag.dag_id, "bold"), *details]
     if audit.stranded:
-        lines += [
-            Text(),
-            Text("Stranded runs: no file declares their DAGs, so they will never end", "bold red"),
-        ]
-        lines += map(_stranded, audit.stranded)
-        lines.append(Text("  Declare the old id again until they end, or mark them as failed."))
-    out = console()
-    for line in (*lines, Text(), _verdict(audit, too_late)):
-        out.print(line, soft_wrap=True)  # a command that is broken across lines cannot be pasted
+        heading = "Stranded runs: no file declares their DAGs, so they will never end"
+        lines += [_Line(), _Line(heading, "bold red"), *map(_stranded, audit.stranded)]
+        lines.append(_Line("  Declare the old id again until they end, or mark them as failed."))
+    for line in (*lines, _Line(), _verdict(audit, too_late)):
+        say(line.text, line.style)
 
 
-def _table(dags: list[DagAudit], too_late: Collection[str]) -> list[Text]:
+def _table(dags: list[DagAudit], too_late: Collection[str]) -> list[_Line]:
     """Padded by hand: a rich Table of a thousand rows takes a second."""
-    rows = [_HEADINGS]
+    rows: list[Sequence[str]] = [_HEADINGS]
     for dag in dags:
-        counts = dag.declared, dag.ran, dag.missed, dag.declared - dag.ran - dag.missed
-        lateness = map(_seconds, dag.lateness[:2]) if dag.lateness else "--"
-        rows.append((plain(dag.dag_id), *(f"{count:,}" for count in counts), *lateness))  # type: ignore[arg-type]
+        counts = dag.declared, dag.ran, len(dag.overdue), dag.missed, dag.declared - dag.ran - dag.missed
+        lateness = map(_seconds, (dag.lateness.median, dag.lateness.worst)) if dag.lateness else "--"
+        rows.append((plain(dag.dag_id), *(f"{count:,}" for count in counts), *lateness))
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    styles = ["bold", *("red" if dag.missed or dag.dag_id in too_late else "" for dag in dags)]
+    styles = ["bold", *("red" if dag.overdue or dag.missed or dag.dag_id in too_late else "" for dag in dags)]
     return [
-        Text("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]), style)
+        _Line("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]), style)
         for (name, *cells), style in zip(rows, styles, strict=True)
     ]
 
 
-def _details(dag: DagAudit, is_too_late: bool) -> list[Text]:
+def _details(dag: DagAudit, is_too_late: bool) -> Iterator[_Line]:
     if dag.problem:
-        return [Text(f"  Not audited: {plain(dag.problem)}", "red")]
-    shown = sorted(dag.holes, key=lambda hole: hole.reason not in FAULTS)[:MOST_HOLES]
-    lines = [_hole(hole, dag) for hole in sorted(shown, key=lambda hole: hole.times[0])]
+        yield _Line(f"  Not audited: {dag.problem}", "red")
+    yield from _unfinished(dag)
+    shown = sorted(dag.holes, key=lambda hole: not hole.is_fault)[:MOST_HOLES]
+    for hole in sorted(shown, key=lambda hole: hole.times[0]):
+        yield _Line(f"  {hole.reason}: {_when(hole.times, dag)}", "red" if hole.is_fault else "dim")
     if hidden := len(dag.holes) - len(shown):
-        lines.append(Text(f"  and {hidden:,} more stretches, which --json lists"))
+        yield _Line(f"  and {hidden:,} more stretches, which --json lists")
     if is_too_late and dag.lateness:
-        lines.append(
-            Text(f"  {plain(dag.lateness.worst_run_id)} started {_seconds(dag.lateness.worst)} late", "red")
-        )
-    lines += [Text(f"  {plain(note)}", "yellow") for note in dag.notes]
+        yield _Line(f"  {dag.lateness.worst_run_id} started {_seconds(dag.lateness.worst)} late", "red")
+    yield from (_Line(f"  {note}", "yellow") for note in dag.notes)
     if dag.backfill:
-        lines += [
-            Text("  To run the missed times:"),
-            *(Text(f"    {plain(each)}", "cyan") for each in dag.backfill),
-        ]
-    return lines
+        yield _Line("  To run the missed times:")
+        yield from (_Line(f"    {each}", "cyan") for each in dag.backfill)
 
 
-def _hole(hole: Hole, dag: DagAudit) -> Text:
-    first, last = (moment(instant(hole.times[index]), dag.zone) for index in (0, -1))
-    when = first if len(hole.times) == 1 else f"{first} to {last} ({len(hole.times):,} times)"
-    return Text(f"  {hole.reason}: {when}", "red" if hole.reason in FAULTS else "dim")
+def _unfinished(dag: DagAudit) -> Iterator[_Line]:
+    """One line for each cause."""
+    for cause, alike in groupby(sorted(dag.overdue, key=lambda each: each.cause), lambda each: each.cause):
+        yield _Line(f"  overdue, {cause}: {_when([each.at for each in alike], dag)}", "bold red")
+    if failed := sorted(set(dag.failed) - {each.at for each in dag.overdue}):
+        yield _Line(f"  failed: {_when(failed, dag)}", "yellow")
 
 
-def _stranded(run: Stranded) -> Text:
+def _when(times: Sequence[float], dag: DagAudit) -> str:
+    first = moment(instant(times[0]), dag.zone)
+    if len(times) == 1:
+        return first
+    return f"{first} to {moment(instant(times[-1]), dag.zone)} ({len(times):,} times)"
+
+
+def _stranded(run: Stranded) -> _Line:
     since = f" since {moment(run.since, timezone.utc)}" if run.since else ""
     successors = f"; {run.file} now declares {', '.join(run.now_in_file[:5])}" if run.now_in_file else ""
-    return Text(plain(f"  {run.dag_id}: {run.run_id}, {run.state}{since}{successors}"))
+    return _Line(f"  {run.dag_id}: {run.run_id}, {run.state}{since}{successors}")
 
 
-def _verdict(audit: Audit, too_late: Collection[str]) -> Text:
+def _verdict(audit: Audit, too_late: Collection[str]) -> _Line:
     counts = {
+        "Overdue times": sum(len(dag.overdue) for dag in audit.dags),
         "Missed times": sum(dag.missed for dag in audit.dags),
         "Stranded runs": len(audit.stranded),
         "DAGs that ran too late": len(too_late),
@@ -92,9 +100,9 @@ def _verdict(audit: Audit, too_late: Collection[str]) -> Text:
     }
     findings = " ".join(f"{name}: {count:,}." for name, count in counts.items() if count)
     if findings:
-        return Text(findings, "bold red")
+        return _Line(findings, "bold red")
     dropped = sum(len(hole.times) for dag in audit.dags for hole in dag.holes if hole.reason in DROPS)
-    return Text("No time was missed." + f" Dropped on purpose: {dropped:,}." * bool(dropped), "green")
+    return _Line("No time was missed." + f" Dropped on purpose: {dropped:,}." * bool(dropped), "green")
 
 
 def _seconds(seconds: float) -> str:

@@ -35,10 +35,10 @@ def in_workers(
     """One result for each path, as they come. The processes are forks, so Airflow is imported only once."""
     waiting = deque(paths)
     workers: list[_Worker[Result]] = []
-    cores = _cores()
+    most = cores()
     try:
         while waiting or workers:
-            while waiting and len(workers) < cores:
+            while waiting and len(workers) < most:
                 workers.append(_Worker(work, timeout, workers))
                 workers[-1].begin(waiting.popleft())
             patience = min(worker.deadline for worker in workers) - time.monotonic()
@@ -57,7 +57,7 @@ def in_workers(
             worker.end()
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

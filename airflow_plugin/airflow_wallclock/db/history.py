@@ -1,9 +1,11 @@
 """What the database remembers of each DAG's past. Times are epoch seconds."""
 
+import json
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import datetime
-from itertools import groupby
+from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -27,6 +29,8 @@ from airflow_wallclock.db.tables import (
     stream,
 )
 
+_MOVE_NO_TIME = ("finish_by", "dates", "version")  # of our stored form
+
 
 class Landmarks(NamedTuple):
     """What matters of the runs outside the audited range."""
@@ -37,6 +41,7 @@ class Landmarks(NamedTuple):
     last_scheduled: float | None = None
     last_logical_date_before: float | None = None
     last_window_end_before: float | None = None
+    last_success: float | None = None  # when it ended
 
 
 class History(NamedTuple):
@@ -48,41 +53,52 @@ class History(NamedTuple):
     last_heartbeat: float | None  # of any scheduler
 
 
-def read_histories(
-    connection: Connection, dag_ids: Collection[str], is_all: bool, start: datetime, end: datetime
-) -> dict[str, History]:
-    named = None if is_all else dag_ids
-    # A run is created after its time, or by hand before it, with the logical date that the time will have.
-    may_count = ((start <= CREATED) | (RUN.data_interval_end >= start) | (start <= LOGICAL_DATE)) & (
-        (end >= LOGICAL_DATE) | (end >= CREATED) | LOGICAL_DATE.is_(None)
-    )
-    wanted = may_count | RUN.state.in_(ACTIVE_STATES) | _is_triggered_ahead(start)
-    runs = defaultdict(list)
-    for run in runs_where(connection, wanted, named):
-        runs[run.dag_id].append(run)
-    landmarks = _landmarks(connection, named, start)
-    requests = pause_requests(connection, dag_ids)
-    stored = _first_stored(connection, named)
-    edits = _schedule_edits(connection, named, start) if KEEPS_EARLIER_VERSIONS else {}
-    heartbeat = _last_heartbeat(connection)
-    return {
-        dag_id: History(
-            runs[dag_id],
-            landmarks.get(dag_id, Landmarks()),
-            requests.get(dag_id, []),
-            stored.get(dag_id),
-            edits.get(dag_id),
-            heartbeat,
-        )
-        for dag_id in dag_ids
-    }
+class _Version(NamedTuple):
+    created: float
+    stored: float  # later, if it never ran and was overwritten
+    timetable: object
 
 
-def _is_triggered_ahead(start: datetime) -> Any:
+class HistoryReader:
+    """Reads at once what does not come by DAG, and the rest for a batch of them at a time."""
+
+    def __init__(
+        self, connection: Connection, dag_ids: Collection[str], start: datetime, end: datetime
+    ) -> None:
+        self.start, self.end = start, end
+        self._requests = pause_requests(connection, dag_ids)
+        self._heartbeat = _last_heartbeat(connection)
+
+    def histories(self, connection: Connection, dag_ids: Collection[str]) -> Iterator[tuple[str, History]]:
+        """One for each DAG, in any order. The connection is busy until the last."""
+        landmarks = _landmarks(connection, dag_ids, self.start)
+        stored = _first_stored(connection, dag_ids)
+        edits = _schedule_edits(connection, dag_ids, self.start) if KEEPS_EARLIER_VERSIONS else {}
+
+        def history(dag_id: str, runs: list[StoredRun]) -> History:
+            marks, requests = landmarks.get(dag_id, Landmarks()), self._requests.get(dag_id, [])
+            return History(runs, marks, requests, stored.get(dag_id), edits.get(dag_id), self._heartbeat)
+
+        without_runs = set(dag_ids)
+        wanted = self._may_count() | RUN.state.in_(ACTIVE_STATES) | _is_triggered_ahead(dag_ids, self.start)
+        for dag_id, runs in groupby(runs_where(connection, wanted, dag_ids), attrgetter("dag_id")):
+            without_runs.discard(dag_id)
+            yield dag_id, history(dag_id, list(runs))
+        yield from ((dag_id, history(dag_id, [])) for dag_id in without_runs)
+
+    def _may_count(self) -> Any:
+        """A run is created after its time, or by hand before it with the date that the time will have."""
+        start, end = self.start, self.end
+        is_late_enough = (start <= CREATED) | (RUN.data_interval_end >= start) | (start <= LOGICAL_DATE)
+        is_early_enough = (end >= LOGICAL_DATE) | (end >= CREATED) | (RUN.data_interval_start <= end)
+        return is_late_enough & (is_early_enough | LOGICAL_DATE.is_(None))
+
+
+def _is_triggered_ahead(dag_ids: Collection[str], start: datetime) -> Any:
     """A manual run from before the range may hold the logical date of a window that ends inside it."""
     reached = (
         sa.select(RUN.dag_id, sa.func.max(LOGICAL_DATE).label("date"))
-        .where((RUN.run_type == "scheduled") & (start > CREATED))
+        .where(RUN.dag_id.in_(list(dag_ids)) & (RUN.run_type == "scheduled") & (start > CREATED))
         .group_by(RUN.dag_id)
         .subquery()
         .c
@@ -98,9 +114,7 @@ def _last_heartbeat(connection: Connection) -> float | None:
     return heartbeat
 
 
-def _landmarks(
-    connection: Connection, dag_ids: Collection[str] | None, start: datetime
-) -> dict[str, Landmarks]:
+def _landmarks(connection: Connection, dag_ids: Collection[str], start: datetime) -> dict[str, Landmarks]:
     scheduled = (RUN.run_type == "scheduled") & (CLEARED == 0)
     before = scheduled & (start > CREATED)
     columns = (
@@ -110,6 +124,7 @@ def _landmarks(
         sa.func.max(sa.case((scheduled, CREATED))),
         sa.func.max(sa.case((before, LOGICAL_DATE))),
         sa.func.max(sa.case((before, RUN.data_interval_end))),
+        sa.func.max(sa.case((RUN.state == "success", RUN.end_date))),
     )
     query = sa.select(RUN.dag_id, *(epoch(connection, column) for column in columns)).group_by(RUN.dag_id)
     return {
@@ -117,7 +132,7 @@ def _landmarks(
     }
 
 
-def _first_stored(connection: Connection, dag_ids: Collection[str] | None) -> dict[str, float]:
+def _first_stored(connection: Connection, dag_ids: Collection[str]) -> dict[str, float]:
     """Airflow 2 overwrites a DAG, so there this is the first parse only of one that was never edited."""
     stored_at = SERIALIZED.created_at if KEEPS_EARLIER_VERSIONS else SERIALIZED.last_updated
     query = sa.select(SERIALIZED.dag_id, epoch(connection, sa.func.min(stored_at))).group_by(
@@ -126,9 +141,7 @@ def _first_stored(connection: Connection, dag_ids: Collection[str] | None) -> di
     return {row[0]: row[1] for row in connection.execute(only(query, SERIALIZED.dag_id, dag_ids))}
 
 
-def _schedule_edits(
-    connection: Connection, dag_ids: Collection[str] | None, start: datetime
-) -> dict[str, float]:
+def _schedule_edits(connection: Connection, dag_ids: Collection[str], start: datetime) -> dict[str, float]:
     """When each DAG got its present timetable, from the versions that were replaced since `start`."""
     other = SerializedDagModel.__table__.alias().c
     is_later = (other.dag_id == SERIALIZED.dag_id) & (other.created_at > SERIALIZED.created_at)
@@ -136,7 +149,8 @@ def _schedule_edits(
     query = (
         sa.select(
             SERIALIZED.dag_id,
-            epoch(connection, SERIALIZED.last_updated),  # a version that never ran is overwritten
+            epoch(connection, SERIALIZED.created_at),
+            epoch(connection, SERIALIZED.last_updated),
             SERIALIZED.data,
             SERIALIZED.data_compressed,
         )
@@ -144,16 +158,20 @@ def _schedule_edits(
         .where(
             sa.exists().where(is_later) | (sa.exists().where(is_earlier) & (SERIALIZED.last_updated >= start))
         )
-        .order_by(SERIALIZED.dag_id, SERIALIZED.created_at)
     )
-    edits = {}
-    for dag_id, versions in groupby(
-        stream(connection, only(query, SERIALIZED.dag_id, dag_ids)), lambda row: row[0]
-    ):
-        previous = None
-        for _, stored_at, data, compressed in versions:
-            timetable = timetable_text(unpack(data, compressed))
-            if previous not in (None, timetable):
-                edits[dag_id] = stored_at
-            previous = timetable
-    return edits
+    # Sorted here: MySQL sorts whole rows, and two large DAGs overflow its buffer.
+    versions = defaultdict(list)
+    for dag_id, created, stored, *form in stream(connection, only(query, SERIALIZED.dag_id, dag_ids)):
+        timetable = json.loads(timetable_text(unpack(*form)), object_hook=_what_moves_times)
+        versions[dag_id].append(_Version(created, stored, timetable))
+    return {
+        dag_id: later.stored
+        for dag_id, unsorted in versions.items()
+        for earlier, later in pairwise(sorted(unsorted, key=attrgetter("created", "stored")))
+        if earlier.timetable != later.timetable
+    }
+
+
+def _what_moves_times(stored: dict[str, Any]) -> dict[str, Any]:
+    """Adding `finish_by` must not excuse the times that were missed before."""
+    return {name: value for name, value in stored.items() if name not in _MOVE_NO_TIME}

@@ -10,6 +10,7 @@ database works out: building datetimes would take most of the time of an audit.
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,6 +34,7 @@ LOGICAL_DATE = RUN.logical_date if HAS_SCHEMA_3 else RUN.execution_date
 CREATED = sa.func.coalesce(RUN.queued_at, RUN.start_date)  # Airflow 2 never queues a backfill's runs
 CLEARED = RUN.clear_number if COUNTS_CLEARS else sa.literal(0)
 ACTIVE_STATES = ("queued", "running")
+_ROWS_AT_ONCE = 200
 
 
 class DatabaseError(UsageError):
@@ -45,8 +47,9 @@ class StoredRun(NamedTuple):
     kind: str  # "scheduled", "manual", "backfill", ...
     state: str
     logical_date: float | None
+    window_start: float | None  # only where it is not the logical date
     window_end: float | None
-    run_after: float | None  # Airflow 2 does not store it
+    run_after: float | None  # only where there is no logical date, as Airflow 3 allows
     created: float | None  # clearing a run resets this and `started`
     started: float | None
     cleared: int  # how often; Airflow 2.7 does not count
@@ -71,6 +74,18 @@ def reading() -> Iterator[Connection]:
         raise DatabaseError(f"Cannot read Airflow's database at {place}: {cause}. {remedy}.") from error
 
 
+def forget_connections() -> None:
+    """In a forked process, which must neither use nor close its parent's."""
+    assert settings.engine is not None
+    settings.engine.dispose(close=False)
+
+
+def dag_files(connection: Connection, dag_ids: Collection[str] | None) -> dict[str, str | None]:
+    """For all DAGs or the named ones, the file that declares it now, if any does."""
+    query = sa.select(DAG.dag_id, sa.case((IS_ACTIVE, DAG.fileloc)))
+    return {row[0]: row[1] for row in connection.execute(only(query, DAG.dag_id, dag_ids))}
+
+
 def dag_rows(connection: Connection, dag_ids: Collection[str] | None) -> Iterator[Any]:
     """All DAGs or the named ones, inactive ones included, each with its newest stored form."""
     query = sa.select(
@@ -78,7 +93,7 @@ def dag_rows(connection: Connection, dag_ids: Collection[str] | None) -> Iterato
         DAG.description,
         DAG.is_paused,
         IS_ACTIVE.label("is_active"),
-        (DAG.has_import_errors & _file_fails()).label("has_import_errors"),
+        is_broken().label("has_import_errors"),
         DAG.fileloc,
         DAG.next_dagrun_data_interval_start,
         DAG.next_dagrun_data_interval_end,
@@ -93,27 +108,29 @@ def dag_rows(connection: Connection, dag_ids: Collection[str] | None) -> Iterato
 
 
 def active_runs(connection: Connection, dag_ids: Collection[str] | None = None) -> list[StoredRun]:
-    """The queued and running runs, oldest first."""
+    """The queued and running runs, each DAG's oldest first."""
     return list(runs_where(connection, RUN.state.in_(ACTIVE_STATES), dag_ids))
 
 
 def runs_where(
     connection: Connection, condition: Any, dag_ids: Collection[str] | None
 ) -> Iterator[StoredRun]:
-    """The runs that meet a condition on `RUN`, in order of creation."""
+    """The runs that meet a condition on `RUN`: DAG by DAG, in order of creation."""
+    start, is_undated = RUN.data_interval_start, LOGICAL_DATE.is_(None)
     query = sa.select(
         RUN.dag_id,
         RUN.run_id,
         RUN.run_type,
         RUN.state,
         epoch(connection, LOGICAL_DATE),
+        sa.case((is_undated | (start != LOGICAL_DATE), epoch(connection, start))),
         epoch(connection, RUN.data_interval_end),
-        epoch(connection, RUN.run_after) if HAS_SCHEMA_3 else sa.null(),
+        sa.case((is_undated, epoch(connection, RUN.run_after))) if HAS_SCHEMA_3 else sa.null(),
         epoch(connection, CREATED),
         epoch(connection, RUN.start_date),
         CLEARED,
     )
-    query = only(query.where(condition), RUN.dag_id, dag_ids).order_by(RUN.id)
+    query = only(query.where(condition), RUN.dag_id, dag_ids).order_by(RUN.dag_id, RUN.id)
     return map(StoredRun._make, stream(connection, query))
 
 
@@ -132,14 +149,15 @@ def only(query: Any, column: Any, dag_ids: Collection[str] | None) -> Any:
 
 def stream(connection: Connection, query: Any) -> Iterator[Any]:
     """The rows, fetched in batches: a stored DAG can be megabytes long."""
-    return iter(connection.execute(query.execution_options(stream_results=True)))
+    result = connection.execute(query.execution_options(stream_results=True))
+    return chain.from_iterable(result.partitions(_ROWS_AT_ONCE))
 
 
-def _file_fails() -> Any:
-    """The DAG's own flag stays set after a broken file is deleted."""
+def is_broken() -> Any:
+    """SQL for whether a DAG's file fails to import. Its own flag stays set after a broken file is deleted."""
     failed_file = sa.table("import_error", sa.column("filename")).c.filename
     names = [DAG.fileloc, DAG.relative_fileloc] if HAS_SCHEMA_3 else [DAG.fileloc]
-    return sa.exists().where(failed_file.in_(names))
+    return DAG.has_import_errors & sa.exists().where(failed_file.in_(names))
 
 
 def _is_newest_version() -> Any:
