@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from airflow_wallclock.schedule.calendars.periods import DAYS, MONTHS, Division
 from airflow_wallclock.schedule.days import first_day_of, period_of, weekday_of
@@ -41,16 +42,25 @@ def counted(among: DaySet, positions: Collection[int], periods: Division, *, cla
     if among is every_day and periods is MONTHS and all(0 <= index < 28 for index in indexes):
         return _in_every_month(sorted(set(indexes)))
 
-    def pick(start: int, end: int) -> list[int]:
-        candidates = among(start, end)
-        size = len(candidates)
-        return [
-            candidates[min(index, size - 1)]
-            for index in indexes
-            if -size <= index and (clamp or index < size)
-        ]
+    def days(first: int, last: int) -> Sequence[int]:
+        starts = periods.starts(first, last)
+        candidates = among(starts[0], starts[-1] - 1)
+        # Each period's own candidates lie from one cut up to the next.
+        if among is every_day:
+            cuts = list(pairwise([start - starts[0] for start in starts]))
+        else:
+            cuts = list(pairwise([bisect_left(candidates, start) for start in starts]))
+        places: set[int] = set()
+        for index in indexes:
+            if index < 0:
+                places.update([high + index for low, high in cuts if high + index >= low])
+            else:
+                places.update([low + index for low, high in cuts if low + index < high])
+                places.update([high - 1 for low, high in cuts if low + index >= high] if clamp else [])
+        found = [candidates[place] for place in sorted(places)]
+        return found[bisect_left(found, first) : bisect_right(found, last)]
 
-    return in_each(periods, pick)
+    return days
 
 
 def _in_every_month(indexes: list[int]) -> DaySet:
@@ -70,23 +80,17 @@ def _month_starts(year: int) -> list[int]:
 def nearest_weekday(day_of_month: int) -> DaySet:
     """Cron's W, which never leaves the month."""
 
-    def pick(start: int, end: int) -> list[int]:
+    def pick(start: int, end: int) -> int:
         day = min(start + day_of_month - 1, end)
         if weekday_of(day) == 5:
-            return [day + 2 if day == start else day - 1]
+            return day + 2 if day == start else day - 1
         if weekday_of(day) == 6:
-            return [day - 2 if day == end else day + 1]
-        return [day]
-
-    return in_each(MONTHS, pick)
-
-
-def in_each(periods: Division, pick: DaySet) -> DaySet:
-    """What `pick` chooses, given each period's own first and last day."""
+            return day - 2 if day == end else day + 1
+        return day
 
     def days(first: int, last: int) -> Sequence[int]:
-        picked = {day for period in periods.touching(first, last) for day in pick(period.first, period.last)}
-        return sorted([day for day in picked if first <= day <= last])
+        picked = (pick(start, following - 1) for start, following in pairwise(MONTHS.starts(first, last)))
+        return [day for day in picked if first <= day <= last]
 
     return days
 
@@ -99,9 +103,11 @@ def within(days: DaySet, periods: Division, wanted: Callable[[int], bool]) -> Da
             return list(filter(wanted, days(first, last)))
         return [
             day
-            for number, start, end in periods.touching(first, last)
+            for number, (start, following) in enumerate(
+                pairwise(periods.starts(first, last)), periods.number_of(first)
+            )
             if wanted(number)
-            for day in days(max(start, first), min(end, last))
+            for day in days(max(start, first), min(following - 1, last))
         ]
 
     return kept

@@ -3,9 +3,9 @@
 The schedule's calendar decides on which days a market is open. The library only says at what times.
 """
 
-from array import array
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterable
 from datetime import date
 from functools import lru_cache
 from importlib import import_module
@@ -49,14 +49,12 @@ class Market:
             zip(*(_seconds_from(days, calendar.schedule[edge]) for edge in Hours._fields), strict=True)
         )
         alike = {row: Hours._make(row) for row in set(rows)}
-        self._days = array("i", days.astype("int64").tolist())
-        self._hours = list(map(alike.__getitem__, rows))
+        self._days = days.astype("int64").tolist()
+        self._hours = dict(zip(self._days, map(alike.__getitem__, rows), strict=True))
 
-    def hours(self, day: int) -> Hours:
+    def hours(self, days: Iterable[int]) -> list[Hours]:
         """The usual ones, on a day for which the library has none."""
-        index = bisect_left(self._days, day)
-        is_known = index < len(self._days) and self._days[index] == day
-        return self._hours[index] if is_known else self.usual_hours(day)
+        return [self._hours.get(day) or self.usual_hours(day) for day in days]
 
     def usual_hours(self, day: int) -> Hours:
         """By the market's clock, the commonest of the sessions around a day, or of the nearest known ones."""
@@ -70,7 +68,7 @@ class Market:
     def walls(self, index: int) -> Hours:
         """A session as the market's clock shows it."""
         midnight = self._days[index] * DAY
-        edges = self._hours[index]
+        edges = self._hours[self._days[index]]
         return Hours._make(
             None if edge is None else self._clock.wall(midnight + edge) - midnight for edge in edges
         )

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from airflow_wallclock.schedule.calendars.daysets import DaySet
@@ -10,6 +11,7 @@ from airflow_wallclock.schedule.calendars.markets import Hours, Market, market_n
 from airflow_wallclock.schedule.days import DAY
 from airflow_wallclock.schedule.engine.lines import chosen_days
 from airflow_wallclock.schedule.engine.pattern import Origin, Placer, Wanted
+from airflow_wallclock.schedule.engine.spans import Span
 from airflow_wallclock.schedule.spec import Spec
 from airflow_wallclock.schedule.spec.times import MarketSpan, MarketTime
 
@@ -50,21 +52,27 @@ class SessionPattern:
         found: list[int] = []
         for line in self._lines:
             placed = self._placer.place(line.days, start // DAY - _MARGIN, end // DAY + _MARGIN).placed
-            days = sorted(set(placed), reverse=wanted.from_end)
-            found += self._of_days(line, days, start, end, wanted)
+            if isinstance(line.times, MarketSpan):
+                found += self._in_steps(
+                    line, sorted(set(placed), reverse=wanted.from_end), Span(start, end), wanted
+                )
+            else:
+                found += [at for time in line.times for at in self._at(time, placed) if start <= at < end]
         return found
 
-    def _of_days(self, line: _Line, days: list[int], start: int, end: int, wanted: Wanted) -> set[int]:
+    def _at(self, time: MarketTime, days: Sequence[int]) -> list[int]:
+        edges = map(attrgetter(time.edge), self._market.hours(days))
+        return [day * DAY + edge + time.seconds for day, edge in zip(days, edges, strict=True)]
+
+    def _in_steps(self, line: _Line, days: list[int], span: Span, wanted: Wanted) -> set[int]:
         found: set[int] = set()
         enough_on = None
         for day in days:
-            # Days may overlap, as with ["open-12h", "close+12h"], so the next few may hold a wanted run.
+            # Days may overlap, as with ("open-12h", "close+12h"), so the next few may hold a wanted run.
             if enough_on is not None and abs(day - enough_on) > 2 * _MARGIN:
                 break
             for times in self._times(line, day):
-                if times[0] < start or times[-1] >= end:
-                    times = times[bisect_left(times, start) : bisect_left(times, end)]
-                found.update(times if len(times) <= wanted.most else times[wanted.of(0, len(times))])
+                found.update(times[wanted.of(bisect_left(times, span.start), bisect_left(times, span.end))])
             if enough_on is None and len(found) >= wanted.most:
                 enough_on = day
         return found
@@ -79,7 +87,7 @@ class SessionPattern:
     def unusual_edges(self, instant: int) -> Iterator[UnusualEdge]:
         """An open or close at an unusual time, if this run is counted from it or is the nearest to it."""
         for day in {origin.placed_day for origin in self.origins(instant)}:
-            hours, usual, midnight = self._market.hours(day), self._market.usual_hours(day), day * DAY
+            hours, usual, midnight = self._market.hours([day])[0], self._market.usual_hours(day), day * DAY
             for time in self._hanging_on(instant, day):
                 edge = MarketTime(time.edge)
                 if _seconds(edge, hours) != _seconds(edge, usual):
@@ -98,9 +106,9 @@ class SessionPattern:
 
     def _times(self, line: _Line, day: int) -> list[Sequence[int]]:
         """A day's instants, in rising rows that are not empty."""
-        hours, midnight = self._market.hours(day), day * DAY
         if not isinstance(line.times, MarketSpan):
-            return [(midnight + _seconds(time, hours),) for time in line.times]
+            return [self._at(time, [day]) for time in line.times]
+        hours, midnight = self._market.hours([day])[0], day * DAY
         first, last = (
             midnight + _seconds(line.times.first, hours),
             midnight + _seconds(line.times.last, hours),
