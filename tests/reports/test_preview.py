@@ -28,6 +28,11 @@ def times(result):
     return [run["at"] for run in result.json]
 
 
+@pytest.mark.parametrize(("dates", "ds"), [("", "2027-01-01"), ("--dates UTC", "2026-12-31")])
+def test_ds_follows_dates(preview, dates, ds):
+    assert preview(f"{SALES} {dates} --count 1 --json --details").json[0]["ds"] == ds
+
+
 def test_json_has_the_times_and_the_window(preview):
     result = preview(f"{SALES} --delay 15m --count 1 --json")
     assert (result.status, result.err) == (0, "")

@@ -29,12 +29,14 @@ from airflow_wallclock.reports.preview.schedules import (
     SpanError,
     preview_schedule,
     with_finish_by,
+    with_utc_dates,
 )
 from airflow_wallclock.schedule import Schedule, ScheduleError
 from airflow_wallclock.schedule.calendars.fiscal import Fiscal
 from airflow_wallclock.schedule.finish import FinishBy, read_finish_by
 from airflow_wallclock.schedule.late.rules import LateRules
 from airflow_wallclock.schedule.parse.dates import read_datetime
+from airflow_wallclock.schedule.parse.text import read_choice
 
 EXAMPLES = """
 airflow-wallclock preview --at 06:00 --timezone Asia/Shanghai --covers "previous day"
@@ -72,6 +74,7 @@ SCHEDULE_FLAGS = {
     "missed": "all, latest; for late runs, so it changes no time shown",
     "max_delay": "30m; likewise",
     "max_pause": "2d; likewise",
+    "dates": "local, utc: the clock that ds is on",
     "finish_by": "08:00, 90m: when a run becomes overdue",
 }
 _REPEATABLE = {"at", "on", "months", "cron", "calendar", "skip", "extra", *CALENDAR_FLAGS}
@@ -111,8 +114,7 @@ def run(arguments: argparse.Namespace) -> int:
     page_only = arguments.html and not (arguments.json or arguments.ics)
     listed = span._replace(limit=span.limit or 1) if page_only else span
     if isinstance(source, Schedule):
-        finish_by = _finish_by(source, flags.get("finish_by"))
-        previews = [with_finish_by(preview_schedule(source, listed), source, finish_by)]
+        previews = [_preview_flags(source, listed, flags)]
     else:
         previews = _preview_dags(source, listed, failures)
     if arguments.html:
@@ -154,7 +156,7 @@ def _schedule(
     missed: str | None = None, max_delay: str | None = None, max_pause: str | None = None, **flags: Any
 ) -> Schedule:
     """Refuses what the timetable would, without importing Airflow."""
-    flags.pop("finish_by", None)
+    flags = {name: value for name, value in flags.items() if name not in ("finish_by", "dates")}
     try:
         schedule = Schedule(**with_calendar(_with_fiscal(**flags)))
     except ScheduleError as error:
@@ -166,6 +168,13 @@ def _schedule(
             "--missed, --max-delay and --max-pause act only on runs that are late, and change no time here."
         )
     return schedule
+
+
+def _preview_flags(schedule: Schedule, span: Span, flags: dict[str, Any]) -> Preview:
+    finish_by = _finish_by(schedule, flags.get("finish_by"))
+    preview = with_finish_by(preview_schedule(schedule, span), schedule, finish_by)
+    is_utc = read_choice(flags.get("dates", "local"), "dates", ("local", "utc")) == "utc"
+    return with_utc_dates(preview) if is_utc else preview
 
 
 def _finish_by(schedule: Schedule, text: str | None) -> FinishBy | None:
