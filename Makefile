@@ -12,7 +12,7 @@ QUICK := -n 2 tests --ignore tests/faults --ignore tests/live --ignore tests/pac
 test-quick: export PYTHONHASHSEED := 0
 
 .PHONY: help demo up test test-quick test-packaging test-live test-compose test-versions \
-	test-live-versions lint bench sweep faults test-own-stacks scale chromium servers clean
+	test-live-versions lint bench sweep faults test-own-stacks test-fab scale chromium servers clean
 .NOTPARALLEL:
 
 help:
@@ -59,8 +59,11 @@ sweep: $(VENV)/has-test $(VENV)/has-exchanges ## the long comparison of schedule
 faults: test-own-stacks ## two schedulers on PostgreSQL, killed at random
 	$(RUN) tests.faults $(ARGS)
 
-test-own-stacks: $(VENV)/has-test $(VENV)/has-postgres $(VENV)/has-celery servers ## clock changes, an outage, Celery, pinning
-	$(RUN) pytest tests/faults
+test-own-stacks: $(VENV)/has-test $(VENV)/has-postgres $(VENV)/has-celery servers test-fab ## clock changes, an outage, Celery, pinning, FAB
+	$(RUN) pytest tests/faults --ignore tests/faults/test_fab.py
+
+test-fab: .venv-fab/ready chromium ## the page under the FAB auth manager
+	.venv-fab/bin/python -m pytest tests/faults/test_fab.py $(ARGS)
 
 scale: $(VENV)/has-test $(VENV)/has-bench $(VENV)/has-postgres servers ## thousands of DAGs, beside stock cron
 	$(RUN) benchmarks.scale $(ARGS)
@@ -91,6 +94,13 @@ $(VENV)/has-airflow: pyproject.toml | $(UV)
 # In a folder of its own, since its plugin would add a listener to every test.
 $(VENV)/has-dag-factory: $(VENV)/has-airflow
 	@$(UV) pip install --quiet --python $(VENV) --no-deps --target $(VENV)/dag-factory --group yaml
+	@touch $@
+
+# An environment of its own, since FAB needs an older python-dateutil than Airflow gets.
+.venv-fab/ready: $(VENV)/has-airflow
+	@echo "Installing Airflow with FAB into .venv-fab"
+	@$(UV) venv --quiet --clear --python $(VENV)/bin/python .venv-fab
+	@$(UV) pip install --quiet --python .venv-fab --group airflow --group fab --editable .
 	@touch $@
 
 # One stamp for each dependency group in pyproject.toml.

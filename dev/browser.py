@@ -26,7 +26,11 @@ def new_page(browser, **options):
 def sign_in(page, url, login):
     """Through Airflow's own login form."""
     page.goto(url)
+    submit_login(page, login)
+    page.get_by_role("link", name="Dags").first.wait_for()
+
+
+def submit_login(page, login):
     page.locator("input[name=username]").fill(login.username)
     page.locator("input[name=password]").fill(login.password)
     page.keyboard.press("Enter")
-    page.get_by_role("link", name="Dags").first.wait_for()

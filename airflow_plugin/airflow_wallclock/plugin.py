@@ -15,6 +15,7 @@ class WallClockPlugin(AirflowPlugin):
     timetables = [WallClockTimetable]  # noqa: RUF012
     macros = list(MACROS.values())  # noqa: RUF012
     fastapi_apps = registration.FASTAPI_APPS
+    fastapi_root_middlewares = registration.MIDDLEWARES
     external_views = registration.EXTERNAL_VIEWS
 
     @classmethod

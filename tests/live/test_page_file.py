@@ -1,5 +1,6 @@
 """The file that `preview --html` writes, in Chromium. It needs no running Airflow."""
 
+import re
 import subprocess
 import sys
 from datetime import datetime, timedelta, timezone
@@ -7,7 +8,7 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from airflow_wallclock import Schedule
-from airflow_wallclock.reports.timeline.lanes import schedule_timeline
+from airflow_wallclock.reports.timeline.lanes import Lane, schedule_timeline, timeline
 from airflow_wallclock.web.page import standalone_page
 from tests.harness.scheduler_dags import dag_file, wallclock
 
@@ -46,6 +47,7 @@ def easter_week(tmp_path_factory):
 def page(browser):
     """It must load nothing but itself, and log no error."""
     page, requests, errors = new_page(browser), [], []
+    page.clock.install(time=datetime(2027, 3, 1, 0, 30, tzinfo=timezone.utc))
     page.on("request", lambda sent: requests.append(sent.url))
     page.on("pageerror", lambda error: errors.append(error))
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
@@ -74,10 +76,10 @@ def test_holidays_and_clock_changes_are_marked(page, easter_week):
 
 def test_everyones_text_stays_text(page, tmp_path):
     start = datetime(2027, 1, 1, tzinfo=timezone.utc)
-    timeline = schedule_timeline(Schedule(timezone="UTC", calendar="DE"), start, start + timedelta(days=7))
-    (dag,), (schedule,) = timeline["dags"], timeline["schedules"]
+    shown = schedule_timeline(Schedule(timezone="UTC", calendar="DE"), start, start + timedelta(days=7))
+    (dag,), (schedule,) = shown["dags"], shown["schedules"]
     dag["id"] = schedule["summary"] = schedule["problem"] = schedule["holidays"][0]["name"] = MARKUP
-    (tmp_path / "page.html").write_text(standalone_page(timeline), encoding="utf-8")
+    (tmp_path / "page.html").write_text(standalone_page(shown), encoding="utf-8")
 
     page.goto((tmp_path / "page.html").as_uri())
 
@@ -88,12 +90,12 @@ def test_everyones_text_stays_text(page, tmp_path):
 
 def test_the_zone_picker_moves_the_clock_and_the_choice_survives_a_reload(page, easter_week):
     page.goto(easter_week)
-    expect(page.locator("#pileups .chip")).to_have_text(["22:00 5 DAGs", "23:00 5 DAGs"])
+    expect(page.locator("#pileups .chip")).to_have_text(["Fri 26 Mar 22:00 5 DAGs"])
 
     page.get_by_label("Time zone").select_option("Asia/Tokyo")
     page.reload()
 
-    expect(page.locator("#pileups .chip")).to_have_text(["06:00 5 DAGs"])
+    expect(page.locator("#pileups .chip")).to_have_text(["Sat 27 Mar 06:00 5 DAGs"])
     row(page, "office").locator(".coming").first.hover()
     expect(page.get_by_role("tooltip").locator("p")).to_have_text(
         ["Tue 30 Mar 16:00", "Tue 30 Mar 09:00 in Europe/Berlin"]
@@ -117,9 +119,38 @@ def test_a_pileup_a_filter_and_a_range_narrow_the_view(page, easter_week):
     expect(page.get_by_text("No DAG matches the filter.")).to_be_visible()
 
 
+def test_it_says_when_it_was_made_and_what_it_assumes_and_has_a_first_run(page, easter_week):
+    page.goto(easter_week)
+
+    expect(page.locator("#made")).to_contain_text(re.compile(r"^Made .* 20\d\d, .* as if no DAG were paused"))
+    expect(page.locator("#next-heading")).to_have_text("First run")
+    expect(row(page, "office").locator(".next b")).to_have_text("Tue 30 Mar 09:00")
+    expect(page.locator("#needs")).to_be_hidden()
+
+
+def test_a_larger_pileup_hides_no_other_and_a_coming_one_is_named_and_only_near_rows_exist(page, tmp_path):
+    start = datetime(2027, 2, 27, tzinfo=timezone.utc)
+    first, end = int(start.timestamp()), int(start.timestamp()) + 7 * 86_400
+    hourly, daily = range(first, end, 3600), range(first + 6 * 3600 + 1800, end, 86_400)
+    lanes = [
+        Lane(f"job{number:04}", "", timezone.utc, daily if number < 4 else hourly) for number in range(5000)
+    ]
+    (tmp_path / "page.html").write_text(standalone_page(timeline(lanes, first, end)), encoding="utf-8")
+
+    page.goto((tmp_path / "page.html").as_uri())
+
+    expect(page.locator("#pileups .chip")).to_have_text(
+        ["Mon 1 Mar 01:00 4,996 DAGs", "Mon 1 Mar 06:30 4 DAGs"]
+    )
+    page.locator("main").evaluate("main => main.scrollTo(0, main.scrollHeight)")
+    expect(row(page, "job4999")).to_be_in_viewport()
+    assert page.locator(".row").count() < 40
+
+
 def test_a_schedule_from_flags_is_shown_on_its_own_clock_with_a_line_for_now(page, tmp_path):
     start = (datetime.now(timezone.utc) - timedelta(days=1)).isoformat(timespec="minutes")
     page.emulate_media(color_scheme="dark")
+    page.clock.set_system_time(datetime.now(timezone.utc))
 
     page.goto(write_page(tmp_path / "page.html", "--on", "day 15", "--timezone", "+08:00", "--from", start))
 

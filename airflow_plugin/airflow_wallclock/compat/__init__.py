@@ -27,5 +27,6 @@ PLUGINS_GET_LOGIN_COOKIE = _AIRFLOW >= (3, 1, 1)
 TASKS_CAN_ASK_FOR_DAGS = _AIRFLOW >= (3, 2)
 SDK_IS_SPLIT_FROM_CORE = _AIRFLOW >= (3, 2)  # it has its own timetables, and modules moved
 PROVIDERS_ADD_COMMANDS = _AIRFLOW >= (3, 2)
+LISTS_TEAMS_OF_DAGS = _AIRFLOW >= (3, 2)  # in one query
 
 TRIGGERER_RENDERS = _AIRFLOW >= (3, 3)  # the fields of a `start_from_trigger` task

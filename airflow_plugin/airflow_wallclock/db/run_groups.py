@@ -4,12 +4,12 @@ For Airflow 3, which stores when each run was due.
 """
 
 from collections.abc import Collection
-from datetime import datetime, timezone
 from typing import NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy.engine import Connection
 
+from airflow_wallclock.db.overview import is_due
 from airflow_wallclock.db.tables import RUN, epoch
 
 
@@ -48,8 +48,7 @@ def run_groups(
             sa.func.max(RUN.run_id),
         )
         .where(RUN.dag_id.in_(list(dag_ids)))
-        .where(RUN.run_after >= datetime.fromtimestamp(start, timezone.utc))
-        .where(RUN.run_after < datetime.fromtimestamp(end, timezone.utc))
+        .where(is_due(start, end))
         .group_by(RUN.dag_id, sa.literal_column("bin_number"), RUN.run_type, RUN.state)
     )
     return list(map(RunGroup._make, connection.execute(query)))

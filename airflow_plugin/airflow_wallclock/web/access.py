@@ -8,24 +8,38 @@ from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessE
 from airflow.api_fastapi.core_api.security import get_user
 from airflow.models.dag import DagModel
 
+from airflow_wallclock.compat import LISTS_TEAMS_OF_DAGS
+
 signed_in_user = get_user  # a FastAPI dependency, which answers 401 for anyone else
 
 
-def readable_dags(user: BaseUser) -> set[str]:
-    """As in Airflow's own list of DAGs."""
-    return get_auth_manager().get_authorized_dag_ids(user=user, method="GET")
+def readable_dags(user: BaseUser, among: Collection[str] | None = None) -> list[str]:
+    """As in Airflow's own list of DAGs or, for the few `among`, as on each one's own page."""
+    if among is None:
+        return sorted(get_auth_manager().get_authorized_dag_ids(user=user, method="GET"))
+    return _permitted(user, sorted(set(among)), None)
 
 
-def with_readable_runs(user: BaseUser, dag_ids: Collection[str]) -> list[str]:
+def with_readable_runs(user: BaseUser, among: Collection[str] | None = None) -> list[str]:
     """Reading a DAG's runs takes a permission of its own, on top of that for the DAG."""
-    readable = sorted(readable_dags(user).intersection(dag_ids))
+    return _permitted(user, readable_dags(user, among), DagAccessEntity.RUN)
+
+
+def _permitted(user: BaseUser, dag_ids: list[str], part: DagAccessEntity | None) -> list[str]:
+    manager, teams = get_auth_manager(), _teams(dag_ids)
     return [
         dag_id
-        for dag_id in readable
-        if get_auth_manager().is_authorized_dag(
+        for dag_id in dag_ids
+        if manager.is_authorized_dag(
             method="GET",
-            access_entity=DagAccessEntity.RUN,
-            details=DagDetails(id=dag_id, team_name=DagModel.get_team_name(dag_id)),
+            access_entity=part,
+            details=DagDetails(id=dag_id, team_name=teams.get(dag_id)),
             user=user,
         )
     ]
+
+
+def _teams(dag_ids: list[str]) -> dict[str, str | None]:
+    if LISTS_TEAMS_OF_DAGS:
+        return DagModel.get_dag_id_to_team_name_mapping(dag_ids)
+    return {dag_id: DagModel.get_team_name(dag_id) for dag_id in dag_ids}

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
+from importlib.resources import files
 from pathlib import Path
 
 from jinja2 import Environment
@@ -10,7 +11,8 @@ from jinja2 import Environment
 from airflow_wallclock.reports.timeline.forms import Timeline
 
 _STATIC = Path(__file__).with_name("static")
-_SCRIPTS = ("dom.js", "zones.js", "times.js", "pileups.js", "rows.js", "frame.js", "page.js")
+# They make one module, in this order. Only the last does anything but define names and listen for events.
+_SCRIPTS = "dom zones times host choices data pileups marks needs rows axis notes controls page"
 
 
 def standalone_page(timeline: Timeline) -> str:
@@ -25,13 +27,19 @@ def served_page() -> str:
 
 
 def _render(timeline: Timeline | None) -> str:
-    style, script = _read("page.css"), "\n".join(map(_read, _SCRIPTS))
+    style, script = _read("page.css"), "\n".join(_read(f"{name}.js") for name in _SCRIPTS.split())
     policy = (
         f"default-src 'none'; base-uri 'none'; form-action 'none'; connect-src 'self'; img-src data:; "
         f"style-src {_digest(style)}; script-src {_digest(script)}"
     )
     template = Environment(autoescape=True).from_string(_read("page.html"))
-    return template.render(policy=policy, style=style, script=script, timeline=timeline)
+    return template.render(policy=policy, style=style, script=script, timeline=timeline, zones=_zone_names())
+
+
+def _zone_names() -> list[str]:
+    """Today's names. A browser's own list has Asia/Calcutta and Europe/Kiev."""
+    table = (files("tzdata.zoneinfo") / "zone.tab").read_text(encoding="utf-8")
+    return sorted(line.split("\t")[2] for line in table.splitlines() if not line.startswith("#"))
 
 
 def _read(name: str) -> str:

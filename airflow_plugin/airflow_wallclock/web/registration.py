@@ -6,8 +6,8 @@ from urllib.parse import quote
 from airflow_wallclock.compat import PLUGINS_GET_LOGIN_COOKIE
 
 if TYPE_CHECKING:
-    from airflow.plugins_manager import ExternalViewDict, FastAPIAppDict
-    from starlette.types import Receive, Scope, Send
+    from airflow.plugins_manager import ExternalViewDict, FastAPIAppDict, FastAPIRootMiddlewareDict
+    from starlette.types import ASGIApp, Receive, Scope, Send
 
 _NAME = "Wall clock"
 _PATH = "wallclock"
@@ -26,11 +26,28 @@ class PageApp:
         await app(scope, receive, send)
 
 
+class AddSlash:
+    """Sends /wallclock on to /wallclock/. Airflow gives a plugin's app only the paths below its prefix."""
+
+    def __init__(self, app: "ASGIApp") -> None:
+        self._app = app
+
+    async def __call__(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
+        if scope["type"] == "http" and scope["path"].removeprefix(scope.get("root_path", "")) == f"/{_PATH}":
+            from starlette.responses import RedirectResponse
+
+            await RedirectResponse(f"{_PATH}/")(scope, receive, send)
+        else:
+            await self._app(scope, receive, send)
+
+
+MIDDLEWARES: list["FastAPIRootMiddlewareDict"] = []
 FASTAPI_APPS: list["FastAPIAppDict"] = []
 EXTERNAL_VIEWS: list["ExternalViewDict"] = []
 
 if PLUGINS_GET_LOGIN_COOKIE:  # which is all that a frame sends
     FASTAPI_APPS.append({"name": _NAME, "app": PageApp(), "url_prefix": f"/{_PATH}"})
+    MIDDLEWARES.append({"name": _NAME, "middleware": AddSlash})
     EXTERNAL_VIEWS.append(
         {
             "name": _NAME,

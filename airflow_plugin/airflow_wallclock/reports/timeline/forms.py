@@ -36,9 +36,19 @@ class DagRow(TypedDict):
     schedule: int  # its place in the timeline's "schedules"
     description: str | None
     paused: bool
+    broken: bool  # its file fails to import, or its timetable cannot be loaded
+    full: bool  # it is at max_active_runs
     first: float | None  # with "last", where the DAG's own dates cut its schedule
     last: float | None
     next: float | None
+
+
+class Listing(TypedDict):
+    """All that the page needs to lay out its rows."""
+
+    now: float
+    dags: list[str]
+    broken: list[str]
 
 
 class Timeline(TypedDict):
@@ -61,3 +71,26 @@ class Mark(TypedDict):
     count: int
     states: dict[str, int]
     lateness: float | None
+
+
+class Explained(TypedDict):
+    """Declared times that share a reason in the audit, as the times at which their runs were to start."""
+
+    reason: str
+    is_fault: bool
+    starts: list[Stretch]
+
+
+class Finding(TypedDict):
+    """What the audit says of one DAG."""
+
+    overdue: list[Explained]
+    holes: list[Explained]
+    failed: bool
+    notes: list[str]
+    problem: str | None  # why it could not be audited
+
+
+class Findings(TypedDict):
+    dags: dict[str, Finding]  # those of which there is something to say
+    audited: int  # how many DAGs were asked about

@@ -25,9 +25,11 @@ class Lane:
     calendar: Calendar | None = None
     description: str | None = None
     paused: bool = False
+    broken: bool = False
+    full: bool = False
     first: float | None = None
     last: float | None = None
-    next: float | None = None  # for a DAG whose next run is outside the range
+    next: float | None = None  # when the scheduler is to create its next run
     problem: str | None = None
 
 
@@ -72,6 +74,8 @@ def timeline(lanes: Iterable[Lane], start: int, end: int) -> Timeline:
                 schedule=numbers[key],
                 description=lane.description,
                 paused=lane.paused,
+                broken=lane.broken,
+                full=lane.full,
                 first=lane.first,
                 last=lane.last,
                 next=lane.next,

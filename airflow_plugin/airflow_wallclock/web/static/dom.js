@@ -41,3 +41,24 @@ function showTip({ target }) {
 
 addEventListener("pointerover", showTip);
 addEventListener("focusin", showTip);
+addEventListener("keydown", ({ key }) => key === "Escape" && hideTip());
+
+function hideTip() {
+  byId("tip").hidden = true;
+}
+
+/** Replace children, and keep the keyboard's place: the focus moves to the new node with the same key. */
+function refill(node, ...children) {
+  const key = node.contains(document.activeElement) && document.activeElement.dataset.key;
+  node.replaceChildren(...children.filter(Boolean));
+  if (!key || !document.hasFocus()) return;
+  const candidates = [...node.querySelectorAll("[data-key]")];
+  const wasHidden = byId("tip").hidden;
+  candidates.find((each) => each.dataset.key === key)?.focus({ preventScroll: true });
+  if (wasHidden) hideTip();
+}
+
+function keyed(node, key) {
+  node.dataset.key = key;
+  return node;
+}

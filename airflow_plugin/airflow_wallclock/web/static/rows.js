@@ -1,125 +1,86 @@
-// One DAG's row. `view` is {start, end, bin, now, zone, served}.
+// The list of DAGs. Only the rows on and near the screen exist, so ten thousand cost as little as forty.
 
-const LATE = MINUTE;
-const STATES = ["failed", "running", "queued", "success"]; // a shared mark shows the first that it holds
-const STATE_WORDS = { failed: "failed", running: "running", queued: "queued", success: "succeeded" };
+const SPARE_ROWS = 6; // beyond each edge, where Tab goes next
+// What a cut name keeps, since ids often differ only at the end: its last few words, or else ten characters.
+const NAME_TAIL = /[_.-].{5,12}$|.{0,10}$/;
 
-// The page is served one level below Airflow's root.
-const dagAddress = (dag) => `../dags/${encodeURIComponent(dag.id)}`;
+let listed = [];
+const rowOfId = new Map();
 
-/** `past` is the DAG's groups of runs, or undefined while they are unknown. */
-function fillRow(row, dag, view, past) {
+function nameOf(dag) {
+  const split = dag.id.search(NAME_TAIL);
+  const parts = [dag.id.slice(0, split), dag.id.slice(split)].map((part) => element("span", "", part));
+  const name = keyed(element(served ? "a" : "span", "name", ...parts), "name");
+  if (served) Object.assign(name, { href: dagAddress(dag), ariaLabel: dag.id });
+  return name;
+}
+
+function fillRow(row, dag, view) {
   const { schedule } = dag;
-  const name = element(view.served ? "a" : "span", "name", dag.id);
-  if (view.served) name.href = dagAddress(dag);
-  const label = element("div", "label", name, element("span", "summary", schedule.summary));
-  withTip(label, () => [dag.id, dag.description, schedule.summary, schedule.problem]);
-
-  const declared = binnedStarts(dag, view, view.start, view.end);
-  const comingFrom = view.served ? Math.max(view.start, view.now + 1) : view.start;
-  const track = element(
-    "div",
-    [...declared.keys()].some((number) => declared.has(number + 1)) ? "track dense" : "track",
-    ...holidayMarks(schedule, view),
-    ...schedule.changes.filter(({ at }) => view.start <= at && at < view.end).map((change) =>
-      changeMark(change, schedule.zone, view),
-    ),
-    ...[...binnedStarts(dag, view, comingFrom, view.end).values()].map((bin) => comingMark(dag, bin, view)),
-    ...(past ? [...absentMarks(dag, past, view), ...past.flatMap((group) => runMarks(dag, group, view))] : []),
-  );
-  if (schedule.problem) track.append(element("span", "problem", schedule.problem));
-  const latest = [...track.querySelectorAll("a")].at(-1);
-  if (latest) latest.tabIndex = 0;
-  row.replaceChildren(label, track, element("div", "next", nextText(dag, view)));
+  const title = element("div", "title", nameOf(dag), ...badgesOf(dag));
+  const label = element("div", "label", title, element("span", "summary", schedule?.summary ?? ""));
+  withTip(label, () => [dag.id, dag.description, schedule?.summary, dag.broken ? brokenText(dag) : schedule?.problem]);
+  row.className = dag.paused || dag.broken ? "line row halted" : "line row";
+  refill(row, label, schedule && trackOf(dag, view), schedule && nextCell(dag, view));
 }
 
-function nextText(dag, view) {
-  if (dag.paused) return "paused";
-  const shown = view.start <= view.now ? firstStart(dag, view.now + 1, Infinity) : undefined;
-  const next = shown ?? dag.next;
-  return next > view.now ? `in ${durationText(next - view.now)}` : "";
-}
+/** A file shows a range's first run, unless the present is in that range. */
+const looksAhead = (view) => served || (view.start <= view.now && view.now < view.end);
 
-function holidayMarks(schedule, view) {
-  return schedule.holidays
-    .filter(({ start, end }) => start < view.end && end > view.start)
-    .map(({ start, end, date, name }) =>
-      withTip(place(element("i", "holiday", name), view, start, end), () => [
-        name,
-        `${dayText(Date.parse(date) / 1000)} in ${schedule.zone}`,
-      ]),
-    );
-}
-
-function changeMark(change, zoneName, view) {
-  return withTip(place(element("i", "change"), view, change.at), () => [
-    `Clock change in ${zoneName}`,
-    `${dayText(change.at + change.before)}, ${changeText(change)}`,
-  ]);
-}
-
-function whenText({ first, last, count }, view) {
-  const start = view.zone.text(first);
-  return count > 1 ? `${start} to ${timeText(view.zone.wall(last))}` : start;
-}
-
-/** A lone run's time on its schedule's own clock, where that differs. */
-function ownTimeText({ schedule }, { first, count }, view) {
-  const own = Zone.firstOf(schedule.zone, view.zone.name);
-  return count === 1 && own.offset(first) !== view.zone.offset(first) && `${own.text(first)} in ${own.name}`;
-}
-
-function placeMark(node, { first, last, count }, view) {
-  const step = count > 1 ? (last - first) / (count - 1) : 0;
-  return place(node, view, first, Math.min(last + step, first + view.bin * 0.8));
-}
-
-function comingMark(dag, bin, view) {
-  return withTip(placeMark(element("i", "mark coming"), bin, view), () => [
-    whenText(bin, view),
-    ownTimeText(dag, bin, view),
-    bin.count > 1 && plural(bin.count, "run"),
-    dag.paused && "Will not run while the DAG is paused",
-  ]);
-}
-
-/** For bins that hold fewer scheduled and backfilled runs than declared times. */
-function absentMarks(dag, past, view) {
-  const ran = new Map();
-  for (const { kind, bin, count } of past) if (kind !== "triggered") ran.set(bin, (ran.get(bin) ?? 0) + count);
-  return [...binnedStarts(dag, view, view.start, Math.min(view.end, view.now - LATE))]
-    .filter(([number, bin]) => bin.count > (ran.get(number) ?? 0))
-    .map(([number, bin]) =>
-      withTip(placeMark(element("i", ran.has(number) ? "mark absent some" : "mark absent"), bin, view), () => [
-        whenText(bin, view),
-        bin.count > 1 ? `No run for ${bin.count - (ran.get(number) ?? 0)} of ${bin.count} times` : "No run",
-        "“airflow-wallclock audit” tells a pause from a miss",
-      ]),
-    );
-}
-
-function runMarks(dag, group, view) {
-  const states = STATES.filter((state) => group.states[state]);
-  const outcome = states.map((state) => `${group.count > 1 ? `${group.states[state]} ` : ""}${STATE_WORDS[state]}`);
-  const lateness = group.lateness !== null && `${group.count > 1 ? "up to " : ""}${durationText(group.lateness)} late`;
-  const what = [...outcome, group.kind !== "scheduled" && group.kind, lateness].filter(Boolean).join(", ");
-  const lines = () => [whenText(group, view), ownTimeText(dag, group, view), what, group.run_id];
-
-  const triggered = group.kind === "triggered";
-  const mark = element("a", `mark ${states[0]}${triggered ? " unscheduled" : ""}`);
-  mark.href = `${dagAddress(dag)}/runs/${encodeURIComponent(group.run_id)}`;
-  mark.ariaLabel = `${whenText(group, view)}: ${what}`;
-  mark.tabIndex = -1; // one stop for each row; the arrow keys go on from there
-  const marks = [triggered ? place(mark, view, group.first) : placeMark(mark, group, view)];
-  if (group.lateness >= LATE) {
-    marks.unshift(place(element("i", "late"), view, group.first, group.first + group.lateness));
+/** {text, note, isHeld}: when the next run starts, or what holds it. */
+function nextRun(dag, view) {
+  const { now, zone } = view;
+  if (dag.broken) return { text: "Broken", note: "nothing is scheduled", isHeld: true };
+  if (dag.paused) return { text: "Paused" };
+  const at = served ? dag.next : firstStart(dag, looksAhead(view) ? now : view.start, Infinity);
+  const when = at && zone.text(at) + (at - now > 300 * DAY ? ` ${yearText(zone.wall(at))}` : "");
+  const isOwed = served && at && at <= now;
+  // Airflow 3.1 stores no next time while the DAG is at its limit.
+  if (dag.full && (isOwed || (!at && dag.schedule.starts.length))) {
+    return { text: "Held back", note: "by max_active_runs", due: when, isHeld: true };
   }
-  return marks.map((node) => withTip(node, lines));
+  if (!at) return { text: "–" };
+  if (isOwed && now - at >= LATE) return { text: when, note: "not created yet", isHeld: true };
+  if (isOwed) return { text: when, note: "now" };
+  return { text: when, note: dag.full ? "if a run ends by then" : at > now && `in ${durationText(at - now)}` };
 }
 
-addEventListener("keydown", ({ key, target }) => {
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
-  if (!step || !target.matches("a.mark")) return;
-  const marks = [...target.parentElement.querySelectorAll("a")];
-  marks[marks.indexOf(target) + step]?.focus();
-});
+function nextCell(dag, view) {
+  const { text, note, due, isHeld } = nextRun(dag, view);
+  const cell = element("div", isHeld ? "next held" : "next", element("b", "", text), " ", element("span", "", note || ""));
+  cell.tabIndex = 0;
+  return withTip(keyed(cell, "next"), () => [
+    `${byId("next-heading").textContent}: ${text}`,
+    note,
+    due && `It was due ${due}.`,
+    dag.full && !dag.paused && "The DAG is at max_active_runs.",
+    `Times are in ${view.zone.name}.`,
+  ]);
+}
+
+function listRows(dags, view) {
+  listed = dags;
+  byId("rows").style.setProperty("--rows", dags.length);
+  return showNearRows(view, () => true);
+}
+
+/** Returns the DAGs that have rows. A row that exists is drawn again only if it `isOutdated`. */
+function showNearRows(view, isOutdated = () => false) {
+  const list = byId("rows"), { top, height } = list.getBoundingClientRect();
+  const rowAt = (pixels) => Math.floor(((pixels - top) * listed.length) / height) || 0;
+  const first = Math.max(0, rowAt(0) - SPARE_ROWS);
+  const near = listed.slice(first, Math.max(0, rowAt(innerHeight) + 1 + SPARE_ROWS));
+  const nearIds = new Set(near.map((dag) => dag.id));
+  for (const [id, row] of rowOfId) if (!nearIds.has(id) && rowOfId.delete(id)) row.remove();
+  let previous = null;
+  near.forEach((dag, index) => {
+    const isNew = !rowOfId.has(dag.id);
+    if (isNew) rowOfId.set(dag.id, element("div", ""));
+    const row = rowOfId.get(dag.id);
+    if (isNew) list.insertBefore(row, previous ? previous.nextSibling : list.firstChild);
+    if (isNew || isOutdated(dag)) fillRow(row, dag, view);
+    row.style.setProperty("--row", first + index);
+    previous = row;
+  });
+  return near;
+}

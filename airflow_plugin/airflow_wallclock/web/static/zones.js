@@ -13,6 +13,9 @@ function dayText(wall) {
   return `${WEEKDAYS[date.getUTCDay()]} ${date.getUTCDate()} ${MONTHS[date.getUTCMonth()]}`;
 }
 
+const yearText = (wall) => isoDay(wall).slice(0, 4);
+const minuteText = (wall) => timeText(wall).slice(0, 5);
+
 function durationText(seconds) {
   const whole = Math.round(seconds);
   const pair = (size, unit, smallSize, smallUnit) => {
@@ -25,6 +28,7 @@ function durationText(seconds) {
 }
 
 class Zone {
+  static #known = new Map();
   #format;
   #offsets = new Map();
 
@@ -32,7 +36,8 @@ class Zone {
   static firstOf(...names) {
     for (const name of names.filter(Boolean)) {
       try {
-        return new Zone(name);
+        if (!Zone.#known.has(name)) Zone.#known.set(name, new Zone(name));
+        return Zone.#known.get(name);
       } catch {}
     }
     return new Zone("UTC");
@@ -41,6 +46,10 @@ class Zone {
   constructor(name) {
     this.name = name;
     this.#format = new Intl.DateTimeFormat("en", { timeZone: name, timeZoneName: "longOffset" });
+  }
+
+  get browsersName() {
+    return this.#format.resolvedOptions().timeZone;
   }
 
   offset(instant) {
@@ -85,3 +94,12 @@ class Zone {
 }
 
 const changeText = ({ at, before, after }) => `${timeText(at + before)} → ${timeText(at + after)}`;
+
+const ZONE_NAMES = JSON.parse(byId("zones").textContent);
+
+/** Today's name for a zone that the browser has named: Asia/Kolkata for Asia/Calcutta. */
+function currentName(name) {
+  if (!name || name === "UTC" || ZONE_NAMES.includes(name)) return name;
+  const region = name.slice(0, name.indexOf("/") + 1);
+  return ZONE_NAMES.find((each) => each.startsWith(region) && Zone.firstOf(each).browsersName === name) ?? name;
+}
