@@ -6,6 +6,7 @@ APT = $(SUDO) sh -c 'apt-get update -qq && \
 	DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$$@" >/dev/null' --
 UV := .venv-uv/bin/uv
 VENV := .venv
+PROMTOOL := .venv-promtool/usr/bin/promtool
 RUN := $(VENV)/bin/python -m
 QUICK := -n 2 tests --ignore tests/faults --ignore tests/live --ignore tests/packaging
 # So that parallel test processes collect the same tests.
@@ -26,7 +27,7 @@ up: $(VENV)/has-airflow ## run Airflow and its UI on dags/, until Ctrl-C
 
 test: test-quick test-packaging test-live ## all tests, on the newest Airflow
 
-test-quick: $(VENV)/has-test $(VENV)/has-exchanges $(VENV)/has-lint $(VENV)/has-postgres $(VENV)/has-dag-factory ## the tests that need no live Airflow
+test-quick: $(VENV)/has-test $(VENV)/has-exchanges $(VENV)/has-lint $(VENV)/has-postgres $(VENV)/has-dag-factory $(PROMTOOL) ## the tests that need no live Airflow
 	$(RUN) pytest $(QUICK) $(ARGS)
 
 test-packaging: $(VENV)/has-test ## install from a wheel and from git, outside the checkout
@@ -78,6 +79,14 @@ chromium:
 servers:
 	@ls /usr/lib/postgresql/*/bin/initdb /usr/bin/redis-server /usr/bin/faketime >/dev/null 2>&1 || \
 		{ echo "Installing PostgreSQL, Redis and libfaketime"; $(APT) postgresql redis-server faketime; }
+
+# Unpacked, since installing Debian's package would start a Prometheus server.
+$(PROMTOOL):
+	@echo "Unpacking promtool into .venv-promtool"
+	@$(SUDO) apt-get update -qq
+	@mkdir -p .venv-promtool && cd .venv-promtool && \
+		{ apt-get download -qq promtool 2>/dev/null || apt-get download -qq prometheus; } && \
+		dpkg --extract *.deb . && rm *.deb
 
 $(UV):
 	@echo "Installing uv into .venv-uv"

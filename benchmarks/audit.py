@@ -1,30 +1,23 @@
-"""`audit` of a week of runs, as a whole process, on SQLite and on PostgreSQL."""
+"""`audit` of a week of runs, as a whole command, on SQLite and on PostgreSQL."""
 
-import sys
+import subprocess
 import tempfile
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, suppress
 
-from benchmarks.commands import COMMAND, measure
+import psutil
+
+from benchmarks.commands import COMMAND, Cost, measure
 from benchmarks.estate import Estate
 from benchmarks.timing import header, row
 from dev.servers import postgres
 
-SIZES = (100, 1_000)
-LIMIT_SECONDS = 5
-COUNT_QUERIES = """
-import sqlalchemy as sa
-from airflow import settings
-from airflow_wallclock.cli import main
-
-queries = []
-sa.event.listen(settings.engine, "before_cursor_execute", lambda *_: queries.append(1))
-main(["audit"])
-print(len(queries))
-"""
+SIZES = (1_000, 10_000)
+GOAL = Cost(seconds=5, megabytes=300)
 
 
 def main():
-    header("Database", "DAGs", "Runs", f"Time (limit {LIMIT_SECONDS} s)", "Memory", "Queries")
+    header("Database", "DAGs", "Runs", f"Time (goal {GOAL.seconds} s)", f"Memory (goal {GOAL.megabytes} MB)")
     growth = []
     for name in ("SQLite", "PostgreSQL"):
         small, large = (_measure(name, count) for count in SIZES)
@@ -42,10 +35,22 @@ def _measure(name, count):
         estate = cleanup.enter_context(Estate(home, database_url=url))
         runs = estate.fill(count)
         (estate.home / "airflow.cfg").write_text(f"[database]\nsql_alchemy_conn = {estate.database_url}\n")
-        cost = measure([*COMMAND, "audit"], home, repeats=3, status=1)
-        queries = estate.run(sys.executable, "-c", COUNT_QUERIES).stdout.split()[-1]
-    row(name, f"{count:,}", f"{runs:,}", f"{cost.seconds:.2f} s", f"{cost.megabytes:.0f} MB", queries)
+        seconds = measure([*COMMAND, "audit"], home, repeats=3, status=1).seconds
+        cost = Cost(seconds, _peak_megabytes(estate))
+    row(name, f"{count:,}", f"{runs:,}", f"{cost.seconds:.2f} s", f"{cost.megabytes:.0f} MB")
     return cost
+
+
+def _peak_megabytes(estate):
+    """Of the command and its workers together, with what they share counted once. Looking takes time."""
+    quiet = subprocess.DEVNULL
+    process, peak = psutil.Popen([*COMMAND, "audit"], env=estate.env, stdout=quiet, stderr=quiet), 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            family = [process, *process.children()]
+            peak = max(peak, sum(each.memory_full_info().pss for each in family))
+        time.sleep(0.05)
+    return peak / 2**20
 
 
 if __name__ == "__main__":

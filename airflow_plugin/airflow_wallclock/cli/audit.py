@@ -42,12 +42,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how long the newest run may take to appear (default: 1m)",
     )
     add("--max-lateness", metavar="DURATION", help="also exit 1 if a run started later than this")
-    add("--prometheus", action="store_true", help="print Prometheus gauges, and exit 0 whatever they say")
+    add("--prometheus", action="store_true", help="print gauges, and exit 0 whatever they say")
 
 
 @contextmanager
 def _without_collections() -> Iterator[None]:
-    """Airflow's modules live to the end, and runs hold no circles, so a search for garbage only costs time."""
+    """Airflow's modules live to the end, and runs hold no circles, so a search for garbage is wasted."""
     gc.disable()
     try:
         yield

@@ -29,4 +29,5 @@ SDK_IS_SPLIT_FROM_CORE = _AIRFLOW >= (3, 2)  # it has its own timetables, and mo
 PROVIDERS_ADD_COMMANDS = _AIRFLOW >= (3, 2)
 LISTS_TEAMS_OF_DAGS = _AIRFLOW >= (3, 2)  # in one query
 
+PLUGINS_ADD_DEADLINES = _AIRFLOW >= (3, 3)
 TRIGGERER_RENDERS = _AIRFLOW >= (3, 3)  # the fields of a `start_from_trigger` task

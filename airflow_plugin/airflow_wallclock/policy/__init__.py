@@ -46,6 +46,10 @@ def _fit(dag: Dag) -> None:
     if guard := sys.modules.get(_OUR_GUARD):
         guard.cover_later_tasks(dag)
     install()
+    if getattr(dag, "deadline", None):
+        from airflow_wallclock.policy.deadline_alerts import refuse_deadlines_that_never_fall
+
+        refuse_deadlines_that_never_fall(dag)
     if timetable := wallclock_of(dag.timetable):
         from airflow_wallclock.policy.bind import bind
 
