@@ -21,9 +21,10 @@ def in_processes(work: Work, batches: Sequence[list[str]]) -> Iterator[Part]:
     if count < 2:
         yield from map(work, progress(batches, "Auditing"))
         return
+    yield work(batches[0])  # so that the workers share the modules and zones that it loads
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _begin, (work,))
     try:
-        for future in progress([pool.submit(_do, batch) for batch in batches], "Auditing"):
+        for future in progress([pool.submit(_do, batch) for batch in batches[1:]], "Auditing"):
             yield future.result()
     finally:
         pool.shutdown(cancel_futures=True)

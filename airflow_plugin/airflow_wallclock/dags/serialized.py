@@ -13,6 +13,9 @@ from airflow.timetables.base import TimeRestriction, Timetable
 from airflow_wallclock.compat import STORES_DEFAULT_CATCHUP, moved
 from airflow_wallclock.dags.timetables import logical_end
 from airflow_wallclock.db.stored_forms import timetable_text
+from airflow_wallclock.timetable import WallClockTimetable
+
+_OURS = f"{WallClockTimetable.__module__}.{WallClockTimetable.__name__}"
 
 
 class Scheduling(NamedTuple):
@@ -48,6 +51,8 @@ def read_scheduling(dag: dict[str, Any]) -> Scheduling:
 @lru_cache(maxsize=4096)
 def _timetable(text: str) -> Any:
     stored = json.loads(text)
+    if stored.get("timetable", {}).get("__type") == _OURS:  # Airflow would first load every plugin
+        return WallClockTimetable.deserialize(stored["timetable"]["__var"])
     module = import_module(moved.DECODERS)
     if "timetable" in stored:
         decode = getattr(module, "decode_timetable", None) or module._decode_timetable

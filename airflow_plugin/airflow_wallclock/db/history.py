@@ -33,7 +33,7 @@ _MOVE_NO_TIME = ("finish_by", "dates", "version")  # of our stored form
 
 
 class Landmarks(NamedTuple):
-    """What matters of the runs outside the audited range."""
+    """What matters of all a DAG's runs, also those outside the audited range."""
 
     first_created: float | None = None  # of any run
     first_scheduled: float | None = None  # when a scheduled run was created, here and in the next two
@@ -41,7 +41,16 @@ class Landmarks(NamedTuple):
     last_scheduled: float | None = None
     last_logical_date_before: float | None = None
     last_window_end_before: float | None = None
-    last_success: float | None = None  # when it ended
+
+    def with_runs(self, runs: list[StoredRun]) -> "Landmarks":
+        created = [run.created for run in runs]
+        scheduled = [run.created for run in runs if run.kind == "scheduled" and not run.cleared]
+        known = list(filter(None, (*scheduled, self.first_scheduled, self.last_scheduled)))
+        return self._replace(
+            first_created=min(filter(None, (*created, self.first_created)), default=None),
+            first_scheduled=min(known, default=None),
+            last_scheduled=max(known, default=None),
+        )
 
 
 class History(NamedTuple):
@@ -50,6 +59,7 @@ class History(NamedTuple):
     pause_requests: list[PauseRequest]
     first_stored: float | None
     schedule_edited: float | None  # known on Airflow 3, if it was after the range began
+    last_success: float | None  # when the newest successful run ended
     last_heartbeat: float | None  # of any scheduler
 
 
@@ -71,13 +81,21 @@ class HistoryReader:
 
     def histories(self, connection: Connection, dag_ids: Collection[str]) -> Iterator[tuple[str, History]]:
         """One for each DAG, in any order. The connection is busy until the last."""
-        landmarks = _landmarks(connection, dag_ids, self.start)
+        landmarks = _landmarks_outside(connection, dag_ids, self.start, self.end)
+        successes = _last_successes(connection, dag_ids)
         stored = _first_stored(connection, dag_ids)
         edits = _schedule_edits(connection, dag_ids, self.start) if KEEPS_EARLIER_VERSIONS else {}
 
         def history(dag_id: str, runs: list[StoredRun]) -> History:
-            marks, requests = landmarks.get(dag_id, Landmarks()), self._requests.get(dag_id, [])
-            return History(runs, marks, requests, stored.get(dag_id), edits.get(dag_id), self._heartbeat)
+            return History(
+                runs=runs,
+                landmarks=landmarks.get(dag_id, Landmarks()).with_runs(runs),
+                pause_requests=self._requests.get(dag_id, []),
+                first_stored=stored.get(dag_id),
+                schedule_edited=edits.get(dag_id),
+                last_success=successes.get(dag_id),
+                last_heartbeat=self._heartbeat,
+            )
 
         without_runs = set(dag_ids)
         wanted = self._may_count() | RUN.state.in_(ACTIVE_STATES) | _is_triggered_ahead(dag_ids, self.start)
@@ -99,6 +117,7 @@ def _is_triggered_ahead(dag_ids: Collection[str], start: datetime) -> Any:
     reached = (
         sa.select(RUN.dag_id, sa.func.max(LOGICAL_DATE).label("date"))
         .where(RUN.dag_id.in_(list(dag_ids)) & (RUN.run_type == "scheduled") & (start > CREATED))
+        .where(start > LOGICAL_DATE)  # follows from that, but lets the index on dates serve
         .group_by(RUN.dag_id)
         .subquery()
         .c
@@ -114,22 +133,34 @@ def _last_heartbeat(connection: Connection) -> float | None:
     return heartbeat
 
 
-def _landmarks(connection: Connection, dag_ids: Collection[str], start: datetime) -> dict[str, Landmarks]:
+def _landmarks_outside(
+    connection: Connection, dag_ids: Collection[str], start: datetime, end: datetime
+) -> dict[str, Landmarks]:
+    """Of the runs with no logical date in the range. The others are fetched, and need no second reading."""
     scheduled = (RUN.run_type == "scheduled") & (CLEARED == 0)
     before = scheduled & (start > CREATED)
     columns = (
-        sa.func.min(CREATED),
-        sa.func.min(sa.case((scheduled, CREATED))),
-        sa.func.max(sa.case((before, CREATED))),
-        sa.func.max(sa.case((scheduled, CREATED))),
-        sa.func.max(sa.case((before, LOGICAL_DATE))),
-        sa.func.max(sa.case((before, RUN.data_interval_end))),
-        sa.func.max(sa.case((RUN.state == "success", RUN.end_date))),
+        CREATED.label("created"),
+        sa.case((scheduled, CREATED)).label("scheduled"),
+        sa.case((before, CREATED)).label("before"),
+        sa.case((before, LOGICAL_DATE)).label("date_before"),
+        sa.case((before, RUN.data_interval_end)).label("end_before"),
     )
-    query = sa.select(RUN.dag_id, *(epoch(connection, column) for column in columns)).group_by(RUN.dag_id)
-    return {
-        dag_id: Landmarks(*times) for dag_id, *times in connection.execute(only(query, RUN.dag_id, dag_ids))
-    }
+    of_dags = only(sa.select(RUN.dag_id, *columns), RUN.dag_id, dag_ids)
+    # As a union, each part is a range of the index on dates.
+    parts = map(of_dags.where, (start > LOGICAL_DATE, end < LOGICAL_DATE, LOGICAL_DATE.is_(None)))
+    run = sa.union_all(*parts).subquery().c
+    firsts = map(sa.func.min, (run.created, run.scheduled))
+    lasts = map(sa.func.max, (run.before, run.scheduled, run.date_before, run.end_before))
+    query = sa.select(run.dag_id, *(epoch(connection, each) for each in (*firsts, *lasts)))
+    return {dag_id: Landmarks(*times) for dag_id, *times in connection.execute(query.group_by(run.dag_id))}
+
+
+def _last_successes(connection: Connection, dag_ids: Collection[str]) -> dict[str, float]:
+    successes = only(sa.select(sa.func.max(RUN.id).label("id")), RUN.dag_id, dag_ids)
+    newest = successes.where(RUN.state == "success").group_by(RUN.dag_id).subquery().c
+    query = sa.select(RUN.dag_id, epoch(connection, RUN.end_date)).where(RUN.id == newest.id)
+    return {row[0]: row[1] for row in connection.execute(query)}
 
 
 def _first_stored(connection: Connection, dag_ids: Collection[str]) -> dict[str, float]:

@@ -35,6 +35,7 @@ CREATED = sa.func.coalesce(RUN.queued_at, RUN.start_date)  # Airflow 2 never que
 CLEARED = RUN.clear_number if COUNTS_CLEARS else sa.literal(0)
 ACTIVE_STATES = ("queued", "running")
 _ROWS_AT_ONCE = 200
+_JULIAN_1970 = 210_866_760_000_000  # in milliseconds
 
 
 class DatabaseError(UsageError):
@@ -137,7 +138,9 @@ def runs_where(
 def epoch(connection: Connection, column: Any) -> Any:
     """SQL for a time column as epoch seconds, to the millisecond or better."""
     if connection.dialect.name == "sqlite":
-        return sa.func.round((sa.func.julianday(column) - 2440587.5) * 86400, 3)
+        # SQLite's round() goes through text, and is slower than all the rest of a query.
+        milliseconds = sa.cast(sa.func.julianday(column) * 86_400_000 + 0.5, sa.Integer)
+        return (milliseconds - _JULIAN_1970) / sa.literal(1000.0, sa.Float)
     if connection.dialect.name == "postgresql":
         return sa.func.date_part("epoch", column)
     return sa.func.timestampdiff(sa.text("MICROSECOND"), "1970-01-01", column) * sa.text("1e-6")

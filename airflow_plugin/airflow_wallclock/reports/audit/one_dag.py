@@ -51,7 +51,7 @@ def audit_dag(subject: Subject, grace: int) -> DagAudit:
         failed=[times.at[number] for number in failed if number in counted],
         overdue=list(overdue(subject, allowed, reasons, pauses)),
         next_run=None if dag.is_paused or dag.has_import_errors else subject.next_due,
-        last_success=subject.history.landmarks.last_success,
+        last_success=subject.history.last_success,
         is_broken=dag.has_import_errors,
     )
     if report.missed:

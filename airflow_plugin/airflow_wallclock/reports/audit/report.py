@@ -9,7 +9,7 @@ from typing import NamedTuple
 from airflow_wallclock.dags.declared import instant
 from airflow_wallclock.dags.declared_stock import DeclaredTimes
 from airflow_wallclock.dags.stored import StoredDag, stored_dags
-from airflow_wallclock.dags.timetables import follows_the_clock, time_part
+from airflow_wallclock.dags.timetables import follows_the_clock, unwrapped
 from airflow_wallclock.db import tables
 from airflow_wallclock.db.history import History, HistoryReader
 from airflow_wallclock.reports.audit.one_dag import audit_dag
@@ -87,7 +87,7 @@ class _Auditor:
         """None for a DAG that declares no times."""
         problem = dag.problem
         try:
-            if dag.scheduling and follows_the_clock(time_part(dag.scheduling.timetable)):
+            if dag.scheduling and follows_the_clock(unwrapped(dag.scheduling.timetable)):
                 subject = Subject(dag, dag.scheduling, history, self._declared, self._now)
                 return audit_dag(subject, self._grace)
         except Exception as error:  # one DAG's timetable must not end the audit of the others

@@ -42,7 +42,7 @@ class DagAudit:
     failed: list[float] = field(default_factory=list)  # declared times whose every run failed
     overdue: list[Overdue] = field(default_factory=list)
     next_run: float | None = None  # None while it is paused, broken or held back
-    last_success: float | None = None  # when a run of any kind last ended well, in the range or not
+    last_success: float | None = None  # when the newest successful run ended, in the range or not
     backfill: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     is_broken: bool = False  # its file fails to import

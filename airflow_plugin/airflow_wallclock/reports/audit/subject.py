@@ -6,7 +6,7 @@ from math import inf
 from airflow_wallclock.dags.declared_stock import Anchor, DeclaredTimes
 from airflow_wallclock.dags.serialized import Scheduling
 from airflow_wallclock.dags.stored import StoredDag
-from airflow_wallclock.dags.timetables import Bounds, stock_form, time_part, zone_of
+from airflow_wallclock.dags.timetables import Bounds, stock_form, unwrapped, zone_of
 from airflow_wallclock.db.history import History
 from airflow_wallclock.reports.audit.matching import OwnRun, match
 from airflow_wallclock.timetable import wallclock_of
@@ -21,7 +21,7 @@ class Subject:
         self, dag: StoredDag, scheduling: Scheduling, history: History, declared: DeclaredTimes, now: float
     ) -> None:
         self.dag, self.scheduling, self.history, self.now = dag, scheduling, history, now
-        self.timetable = time_part(scheduling.timetable)
+        self.timetable = unwrapped(scheduling.timetable)
         self.ours = wallclock_of(self.timetable)
         self.zone = zone_of(self.timetable, scheduling.timezone)
         self.bounds = Bounds(*scheduling.restriction)
