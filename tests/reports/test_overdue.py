@@ -202,17 +202,6 @@ def test_a_start_date_in_a_zone_named_by_an_abbreviation_is_audited(scheduler, a
     assert {(dag["problem"], dag["declared"], dag["ran"]) for dag in result.json["dags"]} == {(None, 1, 1)}
 
 
-def test_a_stated_latest_is_a_drop_also_where_it_is_the_default(scheduler, audit):
-    deploy(scheduler, dag=wallclock(every="1h", timezone=ZONE, missed="latest"))
-    scheduler.run_until("2026-03-01 13:10")
-    outage_until(scheduler, "2026-03-01 16:20")
-
-    result = audit("--json")
-
-    assert result.status == 0
-    assert holes(by_id(result)["dag"])[-1] == ('dropped by missed="latest"', "01T14", "01T15")
-
-
 def test_a_stray_pause_request_hides_no_scheduler_that_is_down(scheduler, audit):
     deploy(scheduler, dag=wallclock(every="1m", timezone=ZONE))
     scheduler.run_until("2026-03-01 12:02:30")

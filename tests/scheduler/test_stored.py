@@ -75,3 +75,9 @@ def test_an_unchanged_file_makes_no_new_dag_version(scheduler):
 
     assert len(scheduler.runs()) == 4
     assert scheduler.dag_hashes() == first
+
+
+def test_a_default_that_is_stated_is_not_stored():
+    stored = WallClockTimetable("06:00", timezone="UTC", missed="latest").serialize()
+
+    assert stored == {"version": 1, "timezone": "UTC", "at": ["06:00"]}

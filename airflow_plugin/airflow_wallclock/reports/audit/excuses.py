@@ -85,7 +85,7 @@ def _chosen_drops(subject: Subject) -> dict[Reason, str]:
         return {}
     rules = subject.ours.late_rules
     chosen = {Reason.TOO_LATE: TOO_LATE} if rules.max_delay else {}
-    return chosen | ({Reason.SUPERSEDED: SUPERSEDED} if rules.chose_latest else {})
+    return chosen | ({Reason.SUPERSEDED: SUPERSEDED} if rules.arguments().get("missed") == "latest" else {})
 
 
 def left_out(subject: Subject, pause: Excuse) -> Iterator[Excuse]:

@@ -31,16 +31,13 @@ class LateRules:
         self._usual_missed: Missed = "all" if slots.has_own_data else "latest"
         choice = self._usual_missed if missed is None else read_choice(missed, "missed", get_args(Missed))
         self.missed: Missed = "all" if choice == "all" else "latest"
-        # `audit` excuses only what someone chose to drop, so this is kept even where it is the default.
-        self.chose_latest = missed is not None and choice == "latest"
         self.max_delay = None if max_delay is None else read_seconds(max_delay, "max_delay")
         if self.max_delay == 0:
             raise bad("max_delay", max_delay, "would drop every run, as each starts a little late. Try '5m'.")
         self.max_pause = None if max_pause is None else read_seconds(max_pause, "max_pause")
 
     def arguments(self) -> dict[str, str]:
-        is_stated = self.chose_latest or self.missed != self._usual_missed
-        given: dict[str, str] = {"missed": self.missed} if is_stated else {}
+        given: dict[str, str] = {} if self.missed == self._usual_missed else {"missed": self.missed}
         lengths = {"max_delay": self.max_delay, "max_pause": self.max_pause}
         return given | {name: short_duration(value) for name, value in lengths.items() if value is not None}
 
