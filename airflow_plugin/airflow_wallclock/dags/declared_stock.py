@@ -48,10 +48,11 @@ class DeclaredTimes:
         form = stock_form(timetable)
         if form and form.delta:
             anchors = anchors or _first_anchor(timetable, bounds)
-            if len(anchors) != 1 or not (length := fixed_length(form.delta)):
+            length = (fixed_length(form.delta) or timedelta()).total_seconds()
+            phases = {end % length for _, end in anchors} if length else set()
+            if len(phases) != 1:
                 return self._counted(form, anchors)
-            phase = anchors[0][1] % length.total_seconds()
-            return self._shared((form, phase), lambda: self._counted(form, anchors))
+            return self._shared((form, *phases), lambda: self._counted(form, anchors))
         if form:
             return self._shared((form, zone_of(timetable, timezone.utc)), lambda: self._cron(timetable, form))
         if ours := wallclock_of(timetable):
@@ -164,6 +165,10 @@ def backfill_start(timetable: Any, times: Times, number: int) -> float:
     position, form = times.positions[number], stock_form(timetable)
     if not form or not form.crons:
         return position
+    if number + 1 < len(times.at):  # asking is slow, and needless far from a change
+        zone, near = zone_of(timetable, timezone.utc), (int(position) - DAY, int(times.at[number + 1]) + DAY)
+        if _pendulum_agrees(zone, *near) and not clock_for(zone).changes(*near):
+            return position
     first = next_run(timetable, Bounds(instant(position)))
     return position if first and first.at.timestamp() == times.at[number] else position - 1
 

@@ -66,7 +66,7 @@ def drops(subject: Subject) -> Iterator[Excuse]:
     if not subject.ours or not (chosen := _chosen_drops(subject)):
         return
     rules, slots, times = subject.ours.late_rules, subject.ours.schedule.slots, subject.times
-    resumptions = sorted(subject.own_runs, key=lambda run: run.due)
+    resumptions = list(subject.own_runs)
     if subject.next_due:
         resumptions.append(OwnRun(subject.history.last_heartbeat or subject.now, subject.next_due))
     number = 0  # of the first time after the previous run

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import count
 from math import inf
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from airflow_wallclock.schedule.late.position import declared_for, joins_windows
 from airflow_wallclock.scheduler.run_ids import declared_time_of
 from airflow_wallclock.timetable import wallclock_of
 
+PLANNED = ("scheduled", "backfill")  # the kinds of run whose dates a timetable chooses
 _BEST_FIRST = ("success", "running", "queued", "failed")
 _SAME_DATE = 0.00075  # a manual run that leaves a date to the scheduled one stands a millisecond aside
 _CLOCKS_DIFFER = 60  # seconds, between schedulers
@@ -66,19 +68,20 @@ class Matching:
     last_foreign: float | None = None  # when an earlier schedule last made a run
 
     def own(self, times: Times) -> list[OwnRun]:
-        return [OwnRun(run.created or 0, times.starts[number]) for number, run in self.scheduled.items()]
+        """In the order of their times."""
+        runs = sorted(self.scheduled.items())
+        return [OwnRun(run.created or 0, times.starts[number]) for number, run in runs]
 
 
 def match(timetable: Timetable, times: Times, history: History, edited_at: float) -> Matching:
     matcher = _Matcher(timetable, times, history.runs, edited_at)
-    by_hand = []
-    for run in history.runs:
-        if run.kind in ("scheduled", "backfill"):
+    others = matcher.add_usual(history.runs)
+    # Triggered runs last, since they stand in only where they are needed.
+    for run in sorted(others, key=lambda run: run.kind not in PLANNED):
+        if run.kind in PLANNED:
             matcher.add_planned(run)
         else:
-            by_hand.append(run)
-    for run in by_hand:
-        matcher.add_by_hand(run)
+            matcher.add_by_hand(run)
     matcher.matching.last_foreign = matcher.last_foreign(history.landmarks)
     return matcher.matching
 
@@ -94,19 +97,29 @@ class _Matcher:
         # Windows take time to work out, and a DAG with no runs needs none.
         self._dates = list(times.logical_dates) if runs else []
         self._ends = list(times.window_ends) if runs else []
-        self._by_date = {int(date): number for number, date in enumerate(self._dates)}
         self._cleared = _cleared(runs)
         self._strangers: list[_Stranger] = []
 
+    def add_usual(self, runs: Sequence[StoredRun]) -> list[StoredRun]:
+        """Takes the scheduled runs that have a time's very window, as nearly all do. Returns the others."""
+        numbers: dict[object, int] = dict(zip(zip(self._dates, self._ends, strict=True), count()))
+        filled, scheduled, others = self.matching.filled, self.matching.scheduled, []
+        for run in runs:
+            number = numbers.get((run.logical_date, run.window_end))
+            if number is None or run.kind != "scheduled" or not run.created or run.run_id in self._cleared:
+                others.append(run)
+            else:
+                filled[number], scheduled[number] = run.state, run
+        return others
+
     def add_planned(self, run: StoredRun) -> None:
-        """A run whose dates a timetable chose."""
         date, end = run.logical_date, run.window_end or 0
         if date is None:  # a partitioned timetable's
             number, is_exact = _find(self._times.starts, run.run_after), True
         elif self._is_joined:
             number, is_exact = self._joined(run.state, date, end), date < end
         else:
-            number = self._by_date.get(int(date))
+            number = _find(self._dates, date)
             is_exact = number is not None and int(self._ends[number]) == int(end)
 
         if number is None or not is_exact:
@@ -156,7 +169,7 @@ class _Matcher:
             self._hold_date(held, run, is_its_run=held == number)
 
     def _with_date_of(self, run: StoredRun) -> int | None:
-        if run.logical_date is None or (number := self._by_date.get(int(run.logical_date))) is None:
+        if run.logical_date is None or (number := _find(self._dates, run.logical_date)) is None:
             return None
         return number if abs(self._dates[number] - run.logical_date) < _SAME_DATE else None
 
@@ -165,7 +178,7 @@ class _Matcher:
         if end is None and run.run_after and run.kind == "manual" and self._ours:
             # Airflow 3 stores no window for a run with no date, but its tasks are given this one.
             start, end = self._ours.schedule.slots.manual_window(run.run_after)
-        number = None if start is None else self._by_date.get(int(start))
+        number = _find(self._dates, start)
         return number if number is not None and int(self._ends[number]) == int(end or 0) else None
 
     def _hold_date(self, number: int, run: StoredRun, *, is_its_run: bool) -> None:

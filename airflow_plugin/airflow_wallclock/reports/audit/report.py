@@ -18,7 +18,7 @@ from airflow_wallclock.reports.audit.subject import Subject
 from airflow_wallclock.reports.wording import refuse_unknown_dags
 
 MOST_TIMES = 1_000_000  # of one DAG
-DAGS_AT_ONCE = 250  # only their runs are in memory
+DAGS_AT_ONCE = 500  # for each round of queries; only one DAG's runs are in memory
 
 
 class Part(NamedTuple):

@@ -8,7 +8,7 @@ from airflow_wallclock.dags.serialized import Scheduling
 from airflow_wallclock.dags.stored import StoredDag
 from airflow_wallclock.dags.timetables import Bounds, stock_form, unwrapped, zone_of
 from airflow_wallclock.db.history import History
-from airflow_wallclock.reports.audit.matching import OwnRun, match
+from airflow_wallclock.reports.audit.matching import PLANNED, OwnRun, match
 from airflow_wallclock.timetable import wallclock_of
 
 _SILENCE = 300  # seconds without a heartbeat, after which the scheduler is taken to be down
@@ -54,7 +54,7 @@ class Subject:
         form, marks = stock_form(self.timetable), self.history.landmarks
         if not (form and form.delta):
             return []
-        planned = (run for run in self.history.runs if run.kind in ("scheduled", "backfill"))
+        planned = (run for run in self.history.runs if run.kind in PLANNED)
         windows = [(run.logical_date, run.window_end) for run in planned]
         windows.append((marks.last_logical_date_before, marks.last_window_end_before))
         return [(start, end) for start, end in windows if start and end] or self.dag.next_window()
