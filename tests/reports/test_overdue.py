@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from airflow.jobs.job import Job
 from airflow.utils.session import create_session
 
+from airflow_wallclock.db import tables
 from airflow_wallclock.reports.audit import report
 from tests.harness.auditing import ZONE, by_id, deploy, holes, log, lose, outage_until, run_airflow
 from tests.harness.scheduler_dags import dag_file, moment, wallclock
@@ -224,3 +225,17 @@ def test_batches_in_other_processes_give_the_same_audit(scheduler, audit, monkey
 
     assert audit("--json").json == whole.json
     assert [dag_id for dag_id, overdue in days(whole).items() if overdue] == ["dag_3", "dag_4"]
+
+
+def test_a_run_whose_window_the_schedule_no_longer_gives_counts_for_the_time_in_its_id(scheduler, audit):
+    deploy(scheduler, dag=daily())
+    scheduler.run_until("2026-03-03 12:00")
+    earlier = scheduler.instant("2026-02-01 00:00")  # as if by older holiday data
+    moved = {tables.LOGICAL_DATE.name: earlier, "data_interval_start": earlier}
+    with create_session() as session:
+        is_last = tables.RUN.run_id == scheduler.runs()[-1].run_id
+        session.execute(sa.update(tables.RUN.id.table).where(is_last).values(moved))
+
+    result = audit("--json", "--from", "12h")
+
+    assert (result.status, by_id(result)["dag"]["ran"], by_id(result)["dag"]["holes"]) == (0, 1, [])
