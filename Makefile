@@ -13,7 +13,7 @@ QUICK := -n 2 tests --ignore tests/faults --ignore tests/live --ignore tests/pac
 test-quick: export PYTHONHASHSEED := 0
 
 .PHONY: help demo up test test-quick test-packaging test-live test-compose test-versions \
-	test-live-versions lint bench sweep faults test-own-stacks test-fab scale chromium servers clean
+	test-live-versions lint bench sweep faults test-own-stacks test-fab scale chromium servers mysql clean
 .NOTPARALLEL:
 
 help:
@@ -27,7 +27,7 @@ up: $(VENV)/has-airflow ## run Airflow and its UI on dags/, until Ctrl-C
 
 test: test-quick test-packaging test-live ## all tests, on the newest Airflow
 
-test-quick: $(VENV)/has-test $(VENV)/has-exchanges $(VENV)/has-lint $(VENV)/has-postgres $(VENV)/has-dag-factory $(PROMTOOL) ## the tests that need no live Airflow
+test-quick: $(VENV)/has-test $(VENV)/has-exchanges $(VENV)/has-lint $(VENV)/has-postgres $(VENV)/has-mysql $(VENV)/has-dag-factory $(PROMTOOL) ## the tests that need no live Airflow
 	$(RUN) pytest $(QUICK) $(ARGS)
 
 test-packaging: $(VENV)/has-test ## install from a wheel and from git, outside the checkout
@@ -51,13 +51,13 @@ lint: $(VENV)/has-lint ## ruff, mypy and the layers
 	$(RUN) mypy
 	$(VENV)/bin/lint-imports --no-cache
 
-bench: $(VENV)/has-test $(VENV)/has-exchanges $(VENV)/has-bench $(VENV)/has-browser $(VENV)/has-postgres chromium servers ## speed and memory, beside other libraries
+bench: $(VENV)/has-test $(VENV)/has-exchanges $(VENV)/has-bench $(VENV)/has-browser $(VENV)/has-postgres $(VENV)/has-mysql chromium servers mysql ## speed and memory, beside other libraries
 	$(RUN) benchmarks $(ARGS)
 
 sweep: $(VENV)/has-test $(VENV)/has-exchanges ## the long comparison of schedules with independent oracles
 	$(RUN) tests.schedule.sweep $(ARGS)
 
-faults: test-own-stacks ## two schedulers on PostgreSQL, killed at random
+faults: test-own-stacks $(VENV)/has-mysql mysql ## two schedulers on PostgreSQL or MySQL, killed at random
 	$(RUN) tests.faults $(ARGS)
 
 test-own-stacks: $(VENV)/has-test $(VENV)/has-postgres $(VENV)/has-celery servers test-fab ## clock changes, an outage, Celery, pinning, FAB
@@ -87,6 +87,13 @@ $(PROMTOOL):
 	@mkdir -p .venv-promtool && cd .venv-promtool && \
 		{ apt-get download -qq promtool 2>/dev/null || apt-get download -qq prometheus; } && \
 		dpkg --extract *.deb . && rm *.deb
+
+# Debian has only MariaDB, which Airflow does not support.
+mysql:
+	@if test -x .venv-mysql/bin/mysqld; then :; elif command -v micromamba >/dev/null; then \
+		echo "Installing MySQL into .venv-mysql"; \
+		micromamba create --yes --quiet --prefix "$(CURDIR)/.venv-mysql" --channel conda-forge mysql-server=8.4; \
+	else echo "Without micromamba, MySQL is not installed, and what needs it is left out"; fi
 
 $(UV):
 	@echo "Installing uv into .venv-uv"

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 
-NAMES = ["calls", "context", "footprint", "pin", "files", "preview", "check", "audit", "page"]
+NAMES = ["calls", "queries", "context", "footprint", "pin", "files", "preview", "check", "audit", "page"]
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"No benchmark is called {', '.join(sorted(unknown))}. Choose from {', '.join(NAMES)}.")

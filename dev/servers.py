@@ -1,5 +1,6 @@
-"""PostgreSQL and Redis from system packages: private instances on loopback, each with a password."""
+"""PostgreSQL, MySQL and Redis: private instances on loopback, each with a password."""
 
+import getpass
 import os
 import secrets
 import shutil
@@ -7,13 +8,14 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from dev.processes import ProcessTree, free_port
 
 SECONDS_TO_START = 120
 SECONDS_TO_STOP = 10
+MYSQLD = Path(__file__).parents[1] / ".venv-mysql" / "bin" / "mysqld"
 
 
 class Server:
@@ -70,6 +72,50 @@ def postgres():
             **options,
         ) as server:
             yield server
+
+
+@contextmanager
+def mysql():
+    if not MYSQLD.exists():
+        raise RuntimeError(f"MySQL is not in {MYSQLD.parent}. Run `make mysql`.")
+    import pymysql
+
+    port, password = free_port(), secrets.token_hex(16)
+
+    def answers():
+        with (
+            suppress(pymysql.Error),
+            pymysql.connect(host="127.0.0.1", port=port, user="root", password=password),
+        ):
+            return True
+        return False
+
+    with tempfile.TemporaryDirectory(prefix="wallclock-mysql-") as name:
+        folder = Path(name)
+        (folder / "setup.sql").write_text(
+            f"ALTER USER root@localhost IDENTIFIED BY '{password}';\nCREATE DATABASE airflow;\n"
+        )
+        mysqld = [MYSQLD, "--no-defaults", f"--datadir={folder}/data", f"--user={getpass.getuser()}"]
+        mysqld += ["--skip-log-bin", "--skip-performance-schema", "--default-time-zone=+00:00"]
+        initialize = [*mysqld, "--initialize-insecure", f"--init-file={folder}/setup.sql"]
+        subprocess.run(initialize, check=True, capture_output=True)
+        with Server(
+            [
+                *mysqld,
+                "--bind-address=127.0.0.1",
+                f"--port={port}",
+                f"--socket={folder}/socket",
+                "--mysqlx=OFF",
+            ],
+            f"mysql+pymysql://root:{password}@127.0.0.1:{port}/airflow",
+            answers,
+            folder / "log",
+            cwd=name,
+        ) as server:
+            yield server
+
+
+DATABASES = {"postgresql": postgres, "mysql": mysql}
 
 
 @contextmanager

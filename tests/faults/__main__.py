@@ -1,4 +1,4 @@
-"""`make faults`: two schedulers on PostgreSQL in a storm of faults, judged by a ledger."""
+"""`make faults`: two schedulers in a storm of faults, judged by a ledger."""
 
 import argparse
 import pickle
@@ -18,14 +18,13 @@ from rich.table import Table
 
 from dev.local import SCHEDULER
 from dev.scheduling_stack import SchedulingStack
-from dev.servers import postgres
+from dev.servers import DATABASES
 from dev.stack import now
-from tests.faults.fleet import STEPS, TIMETABLES, DagFile
+from tests.faults.fleet import OURS, STEPS, TIMETABLES, WITHOUT_WINDOWS, DagFile
 from tests.faults.journal import history_of, start_journal
 from tests.faults.ledger import FAULTS, Verdict, judge
 from tests.faults.storm import SCHEDULERS, Storm
 
-OURS = "wallclock"
 STALLED = "Stalled DAGs"
 CULPRITS = "DAGs that crashed the schedulers"
 SECONDS_WITHOUT_PROGRESS = 90
@@ -42,7 +41,7 @@ CONFIG = {
 def weather(options, home):
     """Run the storm. Returns the figures of each timetable."""
     with (
-        postgres() as database,
+        DATABASES[options.database]() as database,
         SchedulingStack(
             home, database_url=database.url, config=CONFIG, processes={SCHEDULERS[1]: SCHEDULER}
         ) as stack,
@@ -57,17 +56,30 @@ def weather(options, home):
         stack.wait_until(lambda: len(stack.db.rows("job", job_type="SchedulerJob")) == 2, "both schedulers")
         for file in files:
             file.set_paused(False)
+        # A pause before a DAG's first run counts as before its first unpause.
+        stack.wait_until(
+            lambda: len({run.dag_id for run in stack.db.rows("dag_run")}) == len(dag_ids), "first runs", 300
+        )
+        since = now()
         seconds = options.times / (len(files) * sum(1 / step for step in STEPS))
         print(f"{len(dag_ids)} DAGs for {seconds:.0f} s, seed {options.seed}", flush=True)
         storm = Storm(stack, database, files, seconds, options.seed)
         storm.blow()
         until = now()
         stalled = wait_for_recovery(stack, storm, dag_ids, until)
-        histories = {dag_id: history_of(stack.db, dag_id) for dag_id in dag_ids}
-        (home / "journal.pickle").write_bytes(pickle.dumps((stack.db.rows("journal"), histories, until)))
+        histories = {
+            dag_id: history_of(stack.db, dag_id, name != WITHOUT_WINDOWS)
+            for name, fleet in fleets.items()
+            for dag_id in fleet
+        }
+        (home / "journal.pickle").write_bytes(
+            pickle.dumps((stack.db.rows("journal"), histories, since, until))
+        )
     print("In all:", "; ".join(f"{name} {count}" for name, count in sorted(storm.tally.items())))
-    verdicts = {dag_id: judge(history, until.timestamp()) for dag_id, history in histories.items()}
-    name_faults({dag_id: verdicts[dag_id] for dag_id in fleets.get(OURS, ())}, stalled)
+    verdicts = {
+        dag_id: judge(history, since.timestamp(), until.timestamp()) for dag_id, history in histories.items()
+    }
+    name_faults({dag_id: verdicts[dag_id] for name in OURS for dag_id in fleets.get(name, ())}, stalled)
     return {
         name: figures_of(fleet, histories, verdicts, stalled, storm.culprits)
         for name, fleet in fleets.items()
@@ -120,7 +132,8 @@ def show(figures):
 
 def main():
     parser = argparse.ArgumentParser(prog="make faults", description=__doc__)
-    parser.add_argument("--timetables", nargs="+", choices=TIMETABLES, default=list(TIMETABLES))
+    parser.add_argument("--timetables", nargs="+", choices=TIMETABLES, default=[*OURS, "cron"])
+    parser.add_argument("--database", choices=DATABASES, default="postgresql")
     parser.add_argument("--dags", type=int, default=50, help="for each timetable")
     parser.add_argument("--times", type=int, default=2100, help="about how many, for each timetable")
     parser.add_argument("--seed", type=int, default=1)
@@ -132,8 +145,10 @@ def main():
     print(f"Logs are in {folder}, and stay there after a failure", flush=True)
     figures = weather(options, folder)
     show(figures)
-    ours = figures.get(OURS, {})
-    if faults := [row for row in (*(fault.value for fault in FAULTS), STALLED, CULPRITS) if ours.get(row)]:
+    rows = *(fault.value for fault in FAULTS), STALLED, CULPRITS
+    if faults := [
+        f"{name}: {row}" for name in OURS for row in rows if name in figures and figures[name][row]
+    ]:
         sys.exit(f"FAILED: {', '.join(faults)}")
     if not options.keep:
         shutil.rmtree(folder)

@@ -6,13 +6,16 @@ from tests.harness.ticking import HEADER, NO_WORK
 STEPS = (5, 6, 10, 12, 15)  # each divides a minute, so that cron can say it too
 ZONE = "Asia/Shanghai"
 
-_OURS = f'WallClockTimetable(every="{{step}}s", covers="interval", timezone="{ZONE}")'
+_OURS = f'WallClockTimetable(every="{{step}}s", timezone="{ZONE}"'
 _CRON = f'CronDataIntervalTimetable("* * * * * */{{step}}", "{ZONE}")'  # the sixth field is seconds
 TIMETABLES = {
-    "wallclock": f"{_OURS}, catchup=False",
+    "windows": f'{_OURS}, covers="interval"), catchup=False',
+    "no-windows": f'{_OURS}, missed="all"), catchup=False',
     "cron": f"{_CRON}, catchup=False",
     "cron-catchup": f"{_CRON}, catchup=True",
 }
+OURS = ("windows", "no-windows")
+WITHOUT_WINDOWS = "no-windows"
 
 
 class DagFile:

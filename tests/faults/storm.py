@@ -13,7 +13,7 @@ from dev.scheduling_stack import PROCESSOR
 from tests.faults.fleet import STEPS
 
 SCHEDULERS = ("scheduler", "scheduler-2")
-RUN_ID_IN_USE = re.compile(r"Key \(dag_id, run_id\)=\(([^,]+), scheduled__")
+RUN_ID_IN_USE = re.compile(r"(?:Key \(dag_id, run_id\)=\(|Duplicate entry ')([\w-]+)(?:, |-)scheduled__")
 
 
 class Storm:
@@ -62,7 +62,7 @@ class Storm:
             self._add(start, "DAG processor killed", stack.kill, PROCESSOR)
             self._add(end, None, stack.start, PROCESSOR)
         for start, end in self._spans(every=165, lasting=(1, 5)):
-            self._add(start, "PostgreSQL killed", self._restart_database, end - start)
+            self._add(start, "database killed", self._restart_database, end - start)
         for start, _ in self._spans(every=55):
             self._add(start, None, self._trigger, random.choice(files), random.randrange(len(STEPS)))
         for file in files:

@@ -128,6 +128,16 @@ def test_turning_catchup_off_ends_a_catchup(scheduler, before, max_active_runs, 
     assert scheduler.windows()[1][0] == "2026-03-02 12:00"
 
 
+def test_a_stock_run_that_was_only_hours_late_is_no_catchup(scheduler):
+    scheduler.set_clock("2026-03-02 03:10")
+    scheduler.deploy(dag_file('CronDataIntervalTimetable("0 0 * * *", "Europe/Berlin")'))
+    scheduler.settle()
+    scheduler.deploy(dag_file(wallclock(every="1h", covers="previous hour")))
+    scheduler.run_until("2026-03-02 03:11")
+
+    assert ends(scheduler) == ["02 00:00", "02 01:00", "02 02:00", "02 03:00"]
+
+
 def test_a_backlog_at_utc_with_no_windows_is_not_taken_for_a_stock_catchup(scheduler):
     scheduler.deploy(dag_file(wallclock(every="1h", missed="all", timezone="UTC")))
     scheduler.set_clock("2026-03-02 16:10")

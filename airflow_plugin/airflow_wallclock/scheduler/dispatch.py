@@ -68,7 +68,7 @@ class Dispatcher:
         is_behind = rules.is_behind(at, now)
         # The scheduler may see catchup turned off between storing a run and creating it.
         is_catchup = is_behind and (
-            catchup or is_catchup_run(creation.row.last_run(), at + self._slots.delay, stored.end)
+            catchup or is_catchup_run(creation.row.last_run(), at + self._slots.delay)
         )
         # With a stock id, a run this late would pass for a stock timetable's catch-up.
         is_unlike_stock = has_window or (is_behind and not is_catchup)

@@ -96,6 +96,7 @@ def _past_run(run: "OwnRun | None") -> PastRun | None:
     )
     declared = declared_time_of(run, None)
     at = declared.timestamp() if declared else None
-    # A cleared run has a new time of creation, which would make any stock run look like a catch-up's.
-    may_be_catchup = (run.creating_job_id or 0) < 0 or (has_stock_id(run) and not run.clear_number)
+    # A stock run tells only by its lateness: a whole window more had passed. Clearing a run makes it look so.
+    is_late_stock_run = has_stock_id(run) and not run.clear_number and created - end >= end - start
+    may_be_catchup = (run.creating_job_id or 0) < 0 or is_late_stock_run
     return PastRun(start, end, at, created, run.run_type == "scheduled", may_be_catchup)

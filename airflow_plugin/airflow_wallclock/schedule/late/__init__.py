@@ -1,7 +1,7 @@
 """Which run is next, and which late times run. No Airflow here, and times are epoch seconds.
 
 facts       what goes into the decision, and what comes out
-decision    its steps
+decision    its steps; the first is in on_time, and the last in window
 rules       `missed`, `max_delay` and `max_pause`
 position    where a stored run or answer, perhaps of another schedule, stands in this one
 """

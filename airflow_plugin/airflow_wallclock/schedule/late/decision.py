@@ -5,8 +5,6 @@ every parse. So the stored answer is a cursor: it stays on a time that is owed, 
 left out.
 """
 
-from math import floor, inf
-
 from airflow_wallclock.schedule.engine.slots import Slot, Slots
 from airflow_wallclock.schedule.late.facts import (
     Answer,
@@ -17,20 +15,18 @@ from airflow_wallclock.schedule.late.facts import (
     Question,
     Reason,
     Row,
-    Span,
 )
+from airflow_wallclock.schedule.late.on_time import on_time
 from airflow_wallclock.schedule.late.position import (
     declared_for,
     declared_when_stored,
-    fits,
     following,
-    joins_windows,
     owed_from,
 )
-from airflow_wallclock.schedule.late.rules import SHORT_PAUSE, LateRules, Remaining
+from airflow_wallclock.schedule.late.rules import LateRules, Remaining
+from airflow_wallclock.schedule.late.window import MICROSECOND, with_window
 
 GRACE = 300  # how far back times count as owed where there is no row
-MICROSECOND = 1e-6
 
 
 def next_run(rules: LateRules, question: Question) -> Answer:
@@ -42,7 +38,7 @@ def next_run(rules: LateRules, question: Question) -> Answer:
         return _after_creation(rules, question, stored, row.holder())
 
     # 1. Nearly always nothing has happened, which takes no query to see.
-    if stored and (due := _on_time(rules, question, row, stored)):
+    if stored and (due := on_time(rules, question, row, stored)):
         return Answer(due)
 
     # 2. Find the time that follows the last run.
@@ -57,13 +53,13 @@ def next_run(rules: LateRules, question: Question) -> Answer:
     remaining = _apply_rules(rules, question, last, successor, owed.first)
 
     # 5. Give the first that remains its window.
-    due = _due(slots, question, last, successor, remaining)
+    due = with_window(slots, question, last, successor, remaining)
     return Answer(due, owed.left_out + remaining.left_out)
 
 
-def is_catchup_run(last: PastRun | None, due: float, window_end: float) -> bool:
+def is_catchup_run(last: PastRun | None, due: float) -> bool:
     """Whether a run that is due then would go on with a catch-up: the last was made when it was waiting."""
-    return last is not None and last.may_be_catchup and max(due, window_end) <= last.created
+    return last is not None and last.may_be_catchup and due <= last.created
 
 
 def _with_no_row(rules: LateRules, question: Question) -> Answer:
@@ -74,7 +70,7 @@ def _with_no_row(rules: LateRules, question: Question) -> Answer:
     if not question.catchup:
         first = _not_before(slots, successor, question.now - slots.delay - GRACE)
         remaining = rules.thin_out(first, question.now, question.latest) if first else Remaining(None)
-    return Answer(_due(slots, question, last, successor, remaining))
+    return Answer(with_window(slots, question, last, successor, remaining))
 
 
 def _after_creation(rules: LateRules, question: Question, stored: Due, holder: PastRun | None) -> Answer:
@@ -88,7 +84,7 @@ def _after_creation(rules: LateRules, question: Question, stored: Due, holder: P
     successor = _not_before(slots, _successor(slots, question, last), at + 1)
     remaining = _apply_rules(rules, question, last, successor, successor)
     taken = () if last.is_scheduled else (LeftOut(at, at, Reason.TAKEN),)
-    return Answer(_due(slots, question, last, successor, remaining), taken + remaining.left_out)
+    return Answer(with_window(slots, question, last, successor, remaining), taken + remaining.left_out)
 
 
 def _serves(holder: PastRun, stored: Due) -> bool:
@@ -98,53 +94,6 @@ def _serves(holder: PastRun, stored: Due) -> bool:
     has_window = holder.start < stored.start + 1 and holder.end == stored.end
     # Today's window, triggered by hand at noon, lacks the afternoon.
     return has_window and (holder.is_scheduled or holder.created >= stored.end)
-
-
-def _on_time(rules: LateRules, question: Question, row: Row, stored: Due) -> Due | None:
-    """The answer, if the row and Airflow's last run show it."""
-    slots, last = rules.slots, question.last
-    if stored.run_after is None:
-        return _after_full_dag(slots, question, stored) if last == stored[:2] else None
-    if row.asker is Asker.RUN_END:
-        return stored  # the parse that gave it knew more, and may have had a newer schedule
-    slot = slots.at_or_after(stored.run_after - slots.delay)
-    if slot is None or slot.at + slots.delay != stored.run_after or not _is_within(question, slot):
-        return None
-    if stored.run_after < question.now and (
-        row.is_paused or rules.is_behind(slot.at, question.now) or rules.is_too_late(slot.at, question.now)
-    ):
-        return None
-    is_next = _has_none_before(slots, question, slot)
-    return stored if is_next and _has_right_window(slots, slot, stored, last) else None
-
-
-def _after_full_dag(slots: Slots, question: Question, served: Due) -> Due | None:
-    """With max_active_runs=1, Airflow up to 3.1 asks for the next run only once the last has ended."""
-    at = declared_for(slots, served.start, served.end)
-    slot = None if at is None else slots.after(at)
-    if slot and slot.at + slots.delay >= question.now and _is_within(question, slot):
-        return Due(slot.start, slot.end, slot.at + slots.delay)
-    return None
-
-
-def _has_none_before(slots: Slots, question: Question, slot: Slot) -> bool:
-    """Whether no earlier time needs a run, such as an 18:00 that an edit has put before tomorrow's 06:00."""
-    previous = slots.before(slot.at)
-    if previous is None or not _is_within(question, previous):
-        return True
-    if question.catchup:
-        return question.last is not None and question.last.end == previous.end
-    return previous.at + slots.delay <= question.now
-
-
-def _has_right_window(slots: Slots, slot: Slot, stored: Due, last: Span | None) -> bool:
-    if not fits(slots, slot, stored.start, stored.end):
-        return False
-    if last is None or not joins_windows(slots):
-        return floor(stored.start) == slot.start
-    # After a fresh start, a gap stays. Not so with "since last run".
-    leaves_gap = slots.has_own_data and last.end < stored.start == slot.start
-    return leaves_gap or floor(last.end) == floor(stored.start)
 
 
 def _goes_by_airflow(question: Question, row: Row) -> bool:
@@ -197,7 +146,7 @@ def _apply_rules(
     rules: LateRules, question: Question, last: PastRun | None, successor: Slot | None, first: Slot | None
 ) -> Remaining:
     ripe = question.now - rules.slots.delay
-    if not (first and successor) or question.catchup or first.at >= ripe or not _is_within(question, first):
+    if not (first and successor) or question.catchup or first.at >= ripe or not question.admits(first):
         return Remaining(first)
     if reason := _why_afresh(rules, question, last, successor, first):
         return rules.leave_out(first, ripe, reason)
@@ -209,7 +158,7 @@ def _why_afresh(
 ) -> Reason | None:
     """Why no late time runs at all."""
     now, delay = question.now, rules.slots.delay
-    if is_catchup_run(last, first.at + delay, _stored_end(question)) and rules.is_behind(first.at, now):
+    if is_catchup_run(last, first.at + delay) and rules.is_behind(first.at, now):
         return Reason.CATCHUP_OFF
     if question.row and question.row.is_paused:
         if last is None:
@@ -222,57 +171,5 @@ def _why_afresh(
     return Reason.LONG_BREAK if rules.is_after_long_break(first.at, now) else None
 
 
-def _stored_end(question: Question) -> float:
-    return question.row.stored.end if question.row and question.row.stored else inf
-
-
-def _due(
-    slots: Slots, question: Question, last: PastRun | None, successor: Slot | None, remaining: Remaining
-) -> Due | None:
-    slot = remaining.first
-    if slot is None or not _is_within(question, slot):
-        return None
-    stored = question.row.stored if question.row else None
-    start: float = slot.start
-    if joins_windows(slots):
-        joint = _joint(slots, slot, last, stored, slot == successor, remaining.left_out)
-        if joint < slot.end:  # the last window may reach further, as "current month" does
-            start = joint if question.earliest is None else max(joint, question.earliest)
-    # Airflow takes a run on a used logical date for done, so such a window starts a little later.
-    if start < slot.end and last and start <= last.start < start + 1:
-        start = last.start + MICROSECOND
-    if start < slot.end and stored and stored.end == slot.end and start < stored.start < start + 1:
-        start = stored.start
-    return Due(start, slot.end, slot.at + slots.delay)
-
-
-def _joint(
-    slots: Slots,
-    slot: Slot,
-    last: PastRun | None,
-    stored: Due | None,
-    is_successor: bool,
-    left_out: tuple[LeftOut, ...],
-) -> float:
-    """Where a window of "interval", "since last run" or "days since previous run" starts."""
-    if last is None:
-        # An outage before the first run of "since last run" loses none of the data that was waiting.
-        is_thinned = left_out and left_out[0].reason in (Reason.SUPERSEDED, Reason.TOO_LATE)
-        return min(stored.start, slot.start) if stored and is_thinned and slots.joins_last_run else slot.start
-    if slots.joins_last_run or is_successor:
-        return last.end
-    if left_out or stored is None:
-        return max(slot.start, last.end)
-    if stored.start == stored.end:  # the schedule had no windows, so nothing tells a pause from the edit
-        return last.end if slot.start - last.end <= SHORT_PAUSE else slot.start
-    # The data that was waiting: from the last run's end, or from a fresh start since.
-    return max(stored.start if stored.start < slot.end else slot.start, last.end)
-
-
 def _not_before(slots: Slots, slot: Slot | None, instant: float) -> Slot | None:
     return slots.at_or_after(instant) if slot and slot.at < instant else slot
-
-
-def _is_within(question: Question, slot: Slot) -> bool:
-    earliest, latest = question.earliest, question.latest
-    return (earliest is None or slot.start >= earliest) and (latest is None or slot.start <= latest)

@@ -3,6 +3,8 @@
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
+from airflow_wallclock.schedule.engine.slots import Slot
+
 
 class Asker(Enum):
     PARSE = auto()  # the DAG processor, every 30 seconds, for a paused DAG too
@@ -33,7 +35,7 @@ class PastRun(NamedTuple):
     at: float | None = None  # its declared time
     created: float = 0  # clearing a run resets this
     is_scheduled: bool = True
-    may_be_catchup: bool = False  # it was made with catchup=True, or by a stock timetable
+    may_be_catchup: bool = False  # it was made with catchup=True or by a stock timetable, and late
 
 
 class Row(Protocol):
@@ -63,6 +65,10 @@ class Question(NamedTuple):
     earliest: float | None = None  # these two bound the starts of windows
     latest: float | None = None
     row: Row | None = None  # None where nothing is stored: a backfill, the UI's calendar, a command
+
+    def admits(self, slot: Slot) -> bool:
+        earliest, latest = self.earliest, self.latest
+        return (earliest is None or slot.start >= earliest) and (latest is None or slot.start <= latest)
 
 
 class Reason(Enum):
