@@ -90,7 +90,9 @@ def up_to_date(build):
     for timetable in build():
         last = timetable.infer_manual_data_interval(run_after=pendulum.now("UTC"))
         model = DagModel(dag_id="dag")
-        start, end = calculate_dagrun_date_fields(model, timetable, last).data_interval
+        info = calculate_dagrun_date_fields(model, timetable, last)
+        start, end = info.data_interval
+        model.next_dagrun_create_after = info.run_after
         model.next_dagrun = model.next_dagrun_data_interval_start = start
         model.next_dagrun_data_interval_end = end
         questions.append((model, timetable, last))

@@ -26,7 +26,7 @@ STATEMENTS = {
     "mysql": [
         _TABLE.format(time="datetime(6)"),
         *(
-            f"CREATE TRIGGER note_{change} AFTER {change} ON dag FOR EACH ROW {_NOTE.format(now='sysdate(6)')}"
+            f"CREATE TRIGGER on_{change} AFTER {change} ON dag FOR EACH ROW {_NOTE.format(now='sysdate(6)')}"
             for change in ("INSERT", "UPDATE")
         ),
     ],

@@ -8,6 +8,7 @@ import pytest
 from airflow_wallclock import Schedule, ScheduleError
 from airflow_wallclock.schedule.late.decision import next_run
 from airflow_wallclock.schedule.late.facts import Asker, Due, PastRun, Question, Reason, Span
+from airflow_wallclock.schedule.late.position import declared_for, declared_when_stored
 from airflow_wallclock.schedule.late.rules import LateRules
 
 MONDAY = datetime(2026, 3, 2, tzinfo=timezone.utc).timestamp()
@@ -19,6 +20,7 @@ INTERVAL = HOURLY | {"covers": "interval"}
 JOINED = HOURLY | {"covers": "since last run"}
 SIX = {"at": "06:00"}
 DAILY = SIX | {"covers": "previous day"}
+ONCE = {"at": "06:00", "skip": [("1000-01-01", "9999-01-01")], "extra": ["2026-03-02 13:00"]}
 CREATION, RUN_END = {"asker": Asker.CREATION}, {"asker": Asker.RUN_END}
 
 
@@ -88,6 +90,10 @@ ON_TIME = [
     case("paused, at the very time", HOURLY, 14, run(13, 13), (14, 14, 14), (14, 14, 14), is_paused=True),
     case("just created", HOURLY, 13, run(13, 13), (14, 14, 14), (14, 14, 14)),
     case("due, and not yet created", INTERVAL, 14.1, run(12, 13), (13, 14, 14), (13, 14, 14)),
+    case("... with a delay", INTERVAL | {"delay": "90m"}, 15.75, run(12, 13), (13, 14, 15.5), (13, 14, 15.5)),
+    case("... just within max_delay", HOURLY | {"max_delay": "30m", "delay": "15m"}, 14.75, run(13, 13), (14, 14, 14.25), (14, 14, 14.25)),
+    case("waiting for the start date", INTERVAL, 13.5, run(12, 13), (20, 21, 21), (20, 21, 21), earliest=20),
+    case("a new DAG", INTERVAL, 13.5, None, None, (13, 14, 14)),
     case("never run", INTERVAL, 13.5, None, (13, 14, 14), (13, 14, 14)),
     case("started afresh", INTERVAL, 13.5, run(2, 3), (13, 14, 14), (13, 14, 14)),
     case("a joined window", JOINED, 13.5, run(2, 3), (3, 14, 14), (3, 14, 14)),
@@ -106,6 +112,7 @@ BEGINNING = [
     case("no start date", INTERVAL | {"delay": "30m"}, 13.51, None, None, (13, 14, 14.5), earliest=None),
     case("no start date, and an outage", INTERVAL, 16.5, None, (12, 13, 13), (12, 13, 13), earliest=None),
     case("no start date, and an edit", HOURLY, 13.5, None, (30, 30, 30), (14, 14, 14), earliest=None),
+    case("no start date, and catchup", HOURLY, 13 + SECOND / 2, None, None, (14, 14, 14), earliest=None, catchup=True),
     case("a start date to come", INTERVAL, 13.5, None, None, (20, 21, 21), earliest=20),
     case("a start date that was moved on", INTERVAL, 13.5, run(12, 13), (13, 14, 14), (20, 21, 21), earliest=20),
     case("... to mid-window", INTERVAL, 13.5, run(12, 13), (13, 14, 14), (20, 21, 21), earliest=19.5),
@@ -118,8 +125,10 @@ BEGINNING = [
     case("... with intervals", INTERVAL | {"missed": "latest"}, 15.5, None, (12, 13, 13), (14, 15, 15), (13, 14, Reason.SUPERSEDED)),
     case("an edit before the first run", SIX | {"covers": "interval"}, 13.5, None, (13, 14, 14), (6, 30, 30)),
     case("a schedule again, after none", INTERVAL, 13.5, run(2, 3), None, (13, 14, 14)),
+    case("deployed after its end", ONCE, 14, None, None, None),
+    case("edited to have ended", ONCE | {"covers": "previous day"}, 14, None, (0, 24, 30), None),
     case("the end", HOURLY, 13.5, run(13, 13), (14, 14, 14), None, latest=13.9),
-    case("the end of the only runs", {"extra": ["2026-03-02 13:00"], "at": "06:00", "skip": [("1000-01-01", "9999-01-01")]}, 14, run(13, 13), (13, 13, 13), None, **CREATION),
+    case("the end of the only runs", ONCE, 14, run(13, 13), (13, 13, 13), None, **CREATION),
 ]
 
 OUTAGES = [
@@ -131,16 +140,18 @@ OUTAGES = [
     case("... before the end", HOURLY, 18.5, run(13, 13), (14, 14, 14), (15, 15, 15), (14, 14, Reason.SUPERSEDED), latest=15),
     case("... which may be the first", HOURLY, 18.5, run(13, 13), (14, 14, 14), (14, 14, 14), latest=14),
     case("... and joins", JOINED, 16.5, run(12, 13), (13, 14, 14), (13, 16, 16), (14, 15, Reason.SUPERSEDED)),
+    case("... from the start date", JOINED, 16.5, run(12, 13), (13, 14, 14), (13, 16, 16), (14, 15, Reason.SUPERSEDED), earliest=13),
+    case("... also after the stored run", JOINED, 16.5, run(12, 13), (12, 13, 13), (13, 16, 16), (14, 15, Reason.SUPERSEDED), **CREATION),
     case("... or leaves a gap", INTERVAL | {"missed": "latest"}, 16.5, run(12, 13), (13, 14, 14), (15, 16, 16), (14, 15, Reason.SUPERSEDED)),
     case("what was left out stays so", INTERVAL, 17.5, run(2, 3), (14, 15, 15), (14, 15, 15)),
     case("a slow run", INTERVAL, 16.5, run(12, 13), (12, 13, None), (13, 14, 14), **RUN_END),
     case("a slow old run", INTERVAL, 16.5, run(12, 13), (13, 14, None), (13, 14, 14), given=(2, 3), **RUN_END),
     case("a slow last run", INTERVAL, 13.5, run(12, 13), (12, 13, None), None, latest=12, **RUN_END),
-    case("a run that was stopped", JOINED, 13.5, run(11, 12), (12, 13, None), (12, 13, 13), given=None, **RUN_END),
+    case("a run that was stopped", JOINED, 13.5, run(2, 3), (12, 13, None), (3, 13, 13), given=None, **RUN_END),
     case("a later backfill", DAILY, 110, run(-24, 0, 6), (0, 24, 30), (0, 24, 30), given=(48, 72)),
-    case("just within max_delay", HOURLY | {"max_delay": "30m", "delay": "5m"}, 14 + 35 / 60, run(13, 13), (14, 14, 14 + 5 / 60), (14, 14, 14 + 5 / 60)),
     case("just past max_delay", HOURLY | {"max_delay": "30m", "delay": "15m"}, 14.75 + SECOND, run(13, 13), (14, 14, 14.25), (15, 15, 15.25), (14, 14, Reason.TOO_LATE)),
     case("max_delay, then missed", HOURLY | {"max_delay": "2h"}, 17, run(13, 13), (14, 14, 14), (17, 17, 17), (14, 14, Reason.TOO_LATE), (15, 16, Reason.SUPERSEDED)),
+    case("max_delay, and no other time", ONCE | {"max_delay": "5m"}, 14, None, (13, 13, 13), None, (13, 13, Reason.TOO_LATE)),
     case("1,000 late times", {"every": "1m", "missed": "all"}, 999 / 60, run(-1 / 60, -1 / 60), (0, 0, 0), (0, 0, 0)),
     case("1,001", {"every": "1m", "missed": "all"}, 1000 / 60, run(-1 / 60, -1 / 60), (0, 0, 0), (1 / 60,) * 3, (0, 0, Reason.TOO_MANY)),
     case("30 days", DAILY | {"delay": "1h"}, 31 + 720, run(-24, 0, 6), (0, 24, 31), (0, 24, 31)),
@@ -167,6 +178,7 @@ PAUSES = [
     case("max_pause over 30 days", INTERVAL | {"max_pause": "60d"}, 800.5, run(12, 13), (13, 14, 14), (800, 801, 801), (14, 800, Reason.LONG_BREAK), **PAUSED),
     case("a backlog", DAILY, 400, run(-24, 0, 6, created=300), (0, 24, 30), (0, 24, 30), **PAUSED),
     case("... in a long pause", DAILY, 469, run(-24, 0, 6, created=300), (0, 24, 30), (456, 480, 486), (30, 462, Reason.LONG_PAUSE), **PAUSED),
+    case("... made as the next came due", DAILY, 223, run(-24, 0, 6, created=222), (192, 216, 222), (192, 216, 222), **PAUSED),
     case("the last run is cleared in a long pause", DAILY | {"delay": "1h"}, 224, run(-24, 0, 6, created=222.5), (192, 216, 223), (216, 240, 247), (222, 222, Reason.LONG_PAUSE), **PAUSED),
 ]
 
@@ -183,6 +195,9 @@ CATCHUPS = [
     case("... of the stored window", INTERVAL, 13.5, run(2, 3), (5, 6, 6), (5, 6, 6), given=(5, 6), **CATCHUP),
     case("a run ends", INTERVAL, 13.5, run(2, 3), (5, 6, None), (5, 6, 6), given=(2, 3), **CATCHUP, **RUN_END),
     case("a longer window", SIX | {"covers": "last 3 days"}, 100, run(-48, 24, 30), (-24, 48, 54), (-24, 48, 54), given=(-24, 0), **CATCHUP),
+    case("from days to instants", HOURLY, 12, run(-24, 0, 6), (0, 24, 30), (7, 7, 7), **CATCHUP),
+    case("from days to intervals", INTERVAL, 12, run(-24, 0, 6), (0, 24, 30), (0, 7, 7), **CATCHUP),
+    case("from instants to days", {"covers": "current day"}, 12, run(0, 0), (24, 24, 24), (24, 48, 24), **CATCHUP),
     case("turned off", INTERVAL, 13.5, BEHIND, (3, 4, 4), (13, 14, 14), (4, 13, Reason.CATCHUP_OFF)),
     case("... at max_active_runs", INTERVAL, 13.5, BEHIND, (2, 3, None), (13, 14, 14), (4, 13, Reason.CATCHUP_OFF), **RUN_END),
     case("... as a run is created", INTERVAL, 13.5, BEHIND, (2, 3, 3), (13, 14, 14), (4, 13, Reason.CATCHUP_OFF), **CREATION),
@@ -225,6 +240,11 @@ EDITS = [
     case("a waiting day", SEVEN | {"covers": "previous day"}, 36, run(-24, 0, 18), (0, 24, 42), (0, 24, 31)),
     case("a shorter lag", DAILY, 12, run(-48, -24, 6), (-24, 0, 30), (-24, 0, 6)),
     case("a longer lag", SIX | {"covers": "2 days ago"}, 12, run(-24, 0, 6), (0, 24, 30), (0, 24, 54)),
+    case("... after intervals", SIX | {"covers": "2 days ago"}, 3, run(-24, 0), (0, 24, 24), (0, 24, 54)),
+    case("a shorter lag and a longer window", SIX | {"covers": "last 3 days"}, 12, run(-48, -24, 6), (-24, 0, 30), (-48 + TICK, 24, 30), catchup=True),
+    case("a window for a time that is owed", DAILY, 36, run(6, 6), (30, 30, 30), (0, 24, 30)),
+    case("a shorter overlap", SIX | {"covers": "last 2 days"}, 80, None, (0, 72, 78), (24, 72, 78)),
+    case("... that ends a second sooner", SIX | {"covers": "last 2 days"}, 80, None, (0, 72 + SECOND, 78), (48, 96, 102)),
     case("a longer window", SIX | {"covers": "last 3 days"}, 60, run(-24, 0, 6), (0, 24, 30), (-48, 24, 30)),
     case("... after a fresh start", SIX | {"covers": "last 3 days"}, 110, run(-24, 0, 6), (48, 72, 78), (0, 72, 78), (30, 54, Reason.EDIT)),
     case("a waiting day, in hours", HOURLY | {"covers": "previous hour"}, 12, run(-24, 0, 6), (0, 24, 30), (0, 1, 1)),
@@ -237,6 +257,7 @@ TAKEN = (14, 14, Reason.TAKEN)
 CREATIONS = [
     case("another window holds the date", INTERVAL, 14, None, (13, 14, 14), (13 + TICK, 14, 14), holder=by_hand(12, 13, 14), **CREATION),
     case("a shorter one", JOINED, 16, None, (13, 16, 16), (13 + TICK, 16, 16), holder=by_hand(15, 16, 16), **CREATION),
+    case("shorter by a second", JOINED, 16, None, (13, 16, 16), (13 + TICK, 16, 16), holder=by_hand(13 + SECOND, 16, 16), **CREATION),
     case("the same, too early", INTERVAL, 14, None, (13, 14, 14), (13 + TICK, 14, 14), holder=by_hand(13, 14, 13.9), **CREATION),
     case("the same, once ended", INTERVAL, 14, None, (13, 14, 14), (14, 15, 15), TAKEN, holder=by_hand(13, 14, 14), **CREATION),
     case("no window", HOURLY, 14, None, (14, 14, 14), (15, 15, 15), TAKEN, holder=by_hand(9, 9, 9), **CREATION),
@@ -244,6 +265,10 @@ CREATIONS = [
     case("a holder that is gone", INTERVAL, 14, None, (13, 14, 14), (14, 15, 15), **CREATION),
     case("a shifted start is kept", INTERVAL, 16.5, run(12, 13), (13 + TICK, 14, 14), (13 + TICK, 14, 14)),
     case("... for that run alone", DAILY, 12, run(-24, 0, 6), (TICK, 12, 12), (0, 24, 30)),
+    case("a second later is another date", DAILY, 12, run(SECOND, 12), (SECOND, 24, 30), (0, 24, 30)),
+    case("the scheduler has an older schedule", HOURLY, 6, run(0, 24, 6), (0, 24, 6), (7, 7, 7), **CREATION),
+    case("... with a longer lag", SIX | {"covers": "2 days ago"}, 6, run(-24, 0, 6), (-24, 0, 6), (0, 24, 54), **CREATION),
+    case("... with windows", INTERVAL, 14, None, (14, 14, 14), (14 + TICK, 15, 15), TAKEN, holder=by_hand(9, 9, 9), **CREATION),
     case("other holidays", SIX | {"covers": "previous business day", "calendar": "DE", "skip": ["2026-03-03"], "delay": "1h"}, 31, run(0, 24, 30), (0, 24, 31), (24, 48, 55), **CREATION),
     case("never the same time twice", DAILY, 6, run(-48, -24, 6), (-48, -24, 6), (0, 24, 30), **CREATION),
     case("... but the next second", {"every": "1s"}, 6, run(6, 6), (6, 6, 6), (6 + SECOND,) * 3, **CREATION),
@@ -255,6 +280,8 @@ WITH_NO_ROW = [
     case("a backfill begins", INTERVAL, 50, None, None, (2, 3, 3), earliest=2, **CATCHUP, **NO_ROW),
     case("... goes on", DAILY, 500, run(-24, 0), None, (0, 24, 30), **CATCHUP, **NO_ROW),
     case("... and ends", DAILY, 500, run(-24, 0), None, None, latest=-1, **CATCHUP, **NO_ROW),
+    case("before the only time", ONCE, 12, None, None, (13, 13, 13), **NO_ROW),
+    case("after it", ONCE, 14, None, None, None, **NO_ROW),
     case("after another schedule", SIX | {"covers": "interval"}, 12.5, run(11, 12), None, (12, 30, 30), **NO_ROW),
     case("five minutes count as owed", INTERVAL | {"delay": "1h"}, 15 + 5 / 60, run(2, 3), None, (13, 14, 15), **NO_ROW),
     case("... and no more", INTERVAL | {"delay": "1h"}, 15 + 5 / 60 + SECOND, run(2, 3), None, (14, 15, 16), **NO_ROW),
@@ -300,6 +327,24 @@ def test_the_next_parse_agrees_and_leaves_nothing_out_again(
         answer, _ = ask(arguments, now, last, due, facts | {"asker": Asker.PARSE})
 
         check(answer, due, ())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stored", "by_window", "when_stored"),
+    [
+        (HOURLY, (14, 14, 15), 14, 14),
+        (INTERVAL, (3, 14, 15), 14, 14),
+        (INTERVAL, (14, 14, 14), None, 14),
+        (DAILY | {"delay": "1h"}, (0, 24, 33), 30, 32),
+        (DAILY, (TICK, 24, None), 30, 30),
+        (DAILY, (1, 24, None), None, 24),
+    ],
+)
+def test_the_declared_time_of_a_window_and_of_a_stored_answer(arguments, stored, by_window, when_stored):
+    slots, stored = rules_of(arguments).slots, Due(*map(instant, stored))
+
+    assert declared_for(slots, stored.start, stored.end) == instant(by_window)
+    assert declared_when_stored(slots, stored) == instant(when_stored)
 
 
 def test_the_arguments_are_read_as_people_write_them():

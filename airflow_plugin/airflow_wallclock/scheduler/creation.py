@@ -10,7 +10,7 @@ from airflow_wallclock.scheduler import frames, run_ids
 from airflow_wallclock.scheduler.moments import utc
 from airflow_wallclock.scheduler.row import JUST_CREATED, DagRow
 
-_DEEPEST = 12
+_NEAREST, _FURTHEST = 3, 16
 _CHANGES = "wallclock_changes"  # in the session's `info`
 
 
@@ -96,7 +96,7 @@ class Creation:
 
 
 def find_creation() -> Creation | None:
-    frame = frames.frame_of(frames.CREATING, _DEEPEST)
+    frame = frames.frame_of(frames.CREATING, _NEAREST, _FURTHEST)
     if frame is None:
         return None
     names = frame.f_locals

@@ -15,7 +15,7 @@ from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction
 from airflow_wallclock.schedule.errors import ScheduleError
 from airflow_wallclock.schedule.late.decision import is_catchup_run, next_run
 from airflow_wallclock.schedule.late.facts import Asker, Due, LeftOut, Question, Reason, Span
-from airflow_wallclock.schedule.late.position import declared_for, declared_when_stored
+from airflow_wallclock.schedule.late.position import declared_for, declared_when_stored, joins_windows
 from airflow_wallclock.schedule.late.rules import LateRules
 from airflow_wallclock.scheduler import run_ids
 from airflow_wallclock.scheduler.creation import Creation, StaleRunError, find_creation
@@ -30,6 +30,7 @@ _NO_PARTITION: tuple[Any, ...] = (None,) * (len(DagRunInfo._fields) - 2)
 class Dispatcher:
     def __init__(self, rules: LateRules, end_date: float | None) -> None:
         self.rules, self._slots, self._end_date = rules, rules.slots, end_date
+        self._joins_windows = joins_windows(rules.slots)
 
     def latest_logical_date(self, latest: datetime) -> float:
         bound = latest.timestamp()
@@ -38,13 +39,38 @@ class Dispatcher:
     def next_info(self, last: DataInterval | None, restriction: TimeRestriction) -> DagRunInfo | None:
         row = find_row()
         if row is None:
-            if not restriction.catchup and not can_find_rows():
-                _log_once(logging.WARNING, _NO_ROW)
-            return as_info(next_run(self.rules, self._question(last, restriction, None)).due)
+            walked = self._next_in_walk(last, restriction) if restriction.catchup and last else None
+            return walked or self._with_no_row(last, restriction)
         try:
             return as_info(self._decide(last, restriction, row))
         except Exception as error:
             return as_info(leave_to_next_parse(row, error))
+
+    def _with_no_row(self, last: DataInterval | None, restriction: TimeRestriction) -> DagRunInfo | None:
+        if not restriction.catchup and not can_find_rows():
+            _log_once(logging.WARNING, _NO_ROW)
+        return as_info(next_run(self.rules, self._question(last, restriction, None)).due)
+
+    def _next_in_walk(self, last: DataInterval, restriction: TimeRestriction) -> DagRunInfo | None:
+        """A backfill feeds thousands of our answers back. None leaves anything unusual to the decision."""
+        earliest, latest, _ = restriction
+        last_end = seconds(last.end)
+        slot = self._slots.first_ending_after(last_end)
+        if slot is None or (latest and slot.start > self.latest_logical_date(latest)):
+            return None
+        at, start, end = slot
+        window_start = window_end = utc(end)
+        if start == last_end:
+            window_start = last.end if last.end.tzinfo is window_end.tzinfo else utc(start)
+        elif self._joins_windows:
+            return None
+        elif start != end:
+            window_start = utc(start)
+        if window_start <= last.start or (earliest and window_start < earliest):
+            return None
+        run_after = at + self._slots.delay
+        window = DataInterval(window_start, window_end)
+        return DagRunInfo(window_end if run_after == end else utc(run_after), window, *_NO_PARTITION)
 
     def run_id(self, window: DataInterval) -> str:
         # After a switch back, a stock timetable may want the "+00:00" id for a run on another logical date.

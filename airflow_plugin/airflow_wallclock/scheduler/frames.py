@@ -12,10 +12,13 @@ ENDING = ("_schedule_dag_run", "_update_dag_next_dagruns")
 _SCHEDULER = "airflow.jobs.scheduler_job_runner"
 
 
-def frame_of(function: str, deepest: int) -> FrameType | None:
-    """The nearest caller of that name."""
-    frame: FrameType | None = sys._getframe(2)
-    for _ in range(deepest):
+def frame_of(function: str, nearest: int, furthest: int) -> FrameType | None:
+    """The nearest caller of that name, so many frames above this function's own."""
+    try:
+        frame: FrameType | None = sys._getframe(nearest)
+    except ValueError:
+        return None
+    for _ in range(nearest, furthest):
         if frame is None or frame.f_code.co_name == function:
             return frame
         frame = frame.f_back

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from airflow_wallclock.db.own_runs import OwnRun
 
 JUST_CREATED = "_wallclock_created"  # a note on the row's object, which saves a query after each new run
-_DEEPEST = 10  # on 3.4, six frames can lie in between
+# Three frames are ours. On 3.4 an asset schedule and a lazily loaded DAG put four of Airflow's in between.
+_NEAREST, _FURTHEST = 4, 11
 
 
 class DagModel(Protocol):
@@ -68,7 +69,7 @@ class DagRow:
 
 def find_row() -> DagRow | None:
     """None where the asker is not storing the DAG's next run: a backfill, the UI, a command."""
-    frame = frames.frame_of(frames.STORING, _DEEPEST)
+    frame = frames.frame_of(frames.STORING, _NEAREST, _FURTHEST)
     if frame is None:
         return None
     caller = frame.f_back.f_code.co_name if frame.f_back else None

@@ -25,7 +25,10 @@ class UnreadableTimetable(Timetable):
     def next_dagrun_info(
         self, *, last_automated_data_interval: DataInterval | None, restriction: TimeRestriction
     ) -> DagRunInfo | None:
-        row = find_row()
+        return self._next_info()
+
+    def _next_info(self) -> DagRunInfo | None:
+        row = find_row()  # from as deep as the timetable asks
         return as_info(leave_to_next_parse(row, self._error)) if row else None
 
     def infer_manual_data_interval(self, *, run_after: DateTime) -> DataInterval:

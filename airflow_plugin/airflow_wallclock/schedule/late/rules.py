@@ -68,7 +68,7 @@ class LateRules:
         """
         slots, ripe = self.slots, now - self.slots.delay
         fresh = Remaining(first)
-        if self.max_delay is not None and first.at < ripe - self.max_delay:
+        if self.max_delay is not None:
             fresh = self.leave_out(first, ripe - self.max_delay, Reason.TOO_LATE)
         newest = slots.at_or_before(ripe)
         if newest and latest is not None and newest.start > latest:

@@ -23,9 +23,9 @@ def with_window(
         if joint < slot.end and (question.earliest is None or joint >= question.earliest):
             start = joint
     # Airflow takes a run on a used logical date for done, so such a window starts a little later.
-    if start < slot.end and last and start <= last.start < start + 1:
+    if last and start <= last.start < start + 1:
         start = last.start + MICROSECOND
-    if start < slot.end and stored and stored.end == slot.end and start < stored.start < start + 1:
+    if stored and stored.end == slot.end and start < stored.start < start + 1:
         start = stored.start
     return Due(start, slot.end, slot.at + slots.delay)
 
@@ -42,11 +42,8 @@ def _joint(
     if last is None:
         # An outage before the first run of "since last run" loses none of the data that was waiting.
         is_afresh = any(times.reason in _AFRESH for times in left_out)
-        return (
-            stored.start
-            if slots.joins_last_run and stored and stored.start < slot.start and not is_afresh
-            else slot.start
-        )
+        is_kept = slots.joins_last_run and not is_afresh
+        return min(stored.start, slot.start) if stored and is_kept else slot.start
     if slots.joins_last_run or is_successor:
         return last.end
     if left_out or stored is None:
@@ -54,4 +51,4 @@ def _joint(
     if stored.start == stored.end:  # the schedule had no windows, so nothing tells a pause from the edit
         return last.end if slot.start - last.end <= SHORT_PAUSE else slot.start
     # The data that was waiting: from the last run's end, or from a fresh start since.
-    return max(stored.start if stored.start < slot.end else slot.start, last.end)
+    return max(stored.start, last.end)
