@@ -1,4 +1,4 @@
-"""Times that pass in a pause never run; times that pass in an outage run once each."""
+"""No time before the first unpause runs; the windows of a short pause and of an outage run once each."""
 
 from dev.stack import now
 from tests.harness.ticking import (
@@ -24,7 +24,7 @@ def unpause_after_two_ticks(stack, dag_id):
     return seen_paused, tick_after(now())
 
 
-def test_nothing_runs_at_activation_or_for_a_pause(stack, deploy):
+def test_nothing_runs_at_activation_and_a_short_pause_loses_no_window(stack, deploy):
     deploy("paused_daily", idle_daily_dag("paused_daily"))
     deploy("paused", ticking_dag("paused"))
     stack.wait_for_parse("paused_daily")
@@ -34,13 +34,12 @@ def test_nothing_runs_at_activation_or_for_a_pause(stack, deploy):
     last_seen_inactive, first_due = unpause_after_two_ticks(stack, "paused")
     wait_for_success_at(stack, "paused", first_due)
     stack.pause("paused")
-    paused_at = now()
-    last_seen_paused, next_due = unpause_after_two_ticks(stack, "paused")
+    _, next_due = unpause_after_two_ticks(stack, "paused")
     declared = [run.data_interval_end for run in wait_for_success_at(stack, "paused", next_due)]
 
     assert [at for at in declared if at <= last_seen_inactive] == []
-    assert [at for at in declared if paused_at < at <= last_seen_paused] == []
-    assert {first_due, next_due} <= set(declared)
+    assert declared[0] <= first_due
+    assert declared == ticks(declared[0], next_due)
     assert stack.db.runs("paused_daily") == []
 
 

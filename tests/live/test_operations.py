@@ -102,34 +102,32 @@ def only_the_latest_time_behind_a_slow_run_runs_without_covers(stack, deploy):
 
 
 def ask_to_pause(stack, dag_id, paused):
-    """As the UI's switch does, or by command where no UI is served. Returns times just before and after."""
-    before = now()
+    """As the UI's switch does, or by command where no UI is served. Returns the time just after."""
     if stack.url:
         with rest_api(stack) as api:
             api.patch(f"/dags/{dag_id}", json={"is_paused": paused}).raise_for_status()
     else:
         stack.airflow("dags", "pause" if paused else "unpause", dag_id)
-    return before, now()
+    return now()
 
 
 @scenario
-def a_dag_paused_while_behind_runs_what_it_owed_and_nothing_from_the_pause(stack, deploy):
+def a_dag_paused_while_behind_runs_what_it_owed_and_the_times_of_the_pause(stack, deploy):
     until_released = "until test -e $AIRFLOW_HOME/behind.go; do sleep 1; done"
     task = f'BashOperator(task_id="work", bash_command="{until_released}")'
     deploy("behind", dag("behind", wallclock(every="10s", covers="interval"), task, max_active_runs=1))
     activate(stack, "behind")
     first = WatchedRun(stack, "behind").row.data_interval_end
     stack.wait_for_parse("behind", after=first + 4 * STEP)
-    pausing, paused = ask_to_pause(stack, "behind", True)
+    paused = ask_to_pause(stack, "behind", True)
     stack.run("sh", "-c", "touch $AIRFLOW_HOME/behind.go")
     stack.wait_for_parse("behind", after=paused + 2 * STEP)
-    unpausing, unpaused = ask_to_pause(stack, "behind", False)
+    unpaused = ask_to_pause(stack, "behind", False)
 
     times = declared(wait_for_success_at(stack, "behind", unpaused))
 
     stack.pause("behind")
-    assert [at for at in times if at <= pausing] == ticks(first, pausing)[::2]
-    assert [at for at in times if paused <= at <= unpausing] == []
+    assert times == ticks(first, times[-1])[::2]
 
 
 @scenario
@@ -170,7 +168,10 @@ def depends_on_past_holds_a_day_until_the_one_before_has_succeeded(stack, deploy
 
 @scenario
 def depends_on_past_does_not_wait_for_times_in_a_pause(stack, deploy):
-    deploy("past_paused", dag("past_paused", tasks='EmptyOperator(task_id="nothing", depends_on_past=True)'))
+    schedule = wallclock(every=EVERY, covers="interval", max_pause="0s")
+    deploy(
+        "past_paused", dag("past_paused", schedule, 'EmptyOperator(task_id="nothing", depends_on_past=True)')
+    )
     activate(stack, "past_paused")
     wait_for_success_at(stack, "past_paused", tick_after(now()))
     stack.pause("past_paused")

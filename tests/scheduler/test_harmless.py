@@ -142,7 +142,7 @@ def test_our_run_at_utc_with_no_window_is_no_stock_run(scheduler):
 @contextmanager
 def our_queries_failing():
     def spoil(_connection, _cursor, statement, parameters, *_):
-        is_ours = "AS creating_job_id" in statement
+        is_ours = "AS creating_job_id \nFROM" in statement
         return statement.replace("FROM dag_run", "FROM gone") if is_ours else statement, parameters
 
     sa.event.listen(settings.engine, "before_cursor_execute", spoil, retval=True)

@@ -227,7 +227,7 @@ def our_queries():
     seen = []
 
     def note(_connection, _cursor, statement, *_):
-        if "AS creating_job_id" in statement or "FROM log " in statement:
+        if "AS creating_job_id \nFROM" in statement or "FROM log " in statement:
             seen.append(statement)
 
     sa.event.listen(settings.engine, "before_cursor_execute", note)

@@ -39,6 +39,19 @@ def test_max_pause_makes_the_form_version_2():
     assert WallClockTimetable.deserialize(stored).max_pause == timedelta(0)
 
 
+@pytest.mark.parametrize("name", ["cover", "tz", "max_paus"])
+def test_a_misspelt_argument_gets_its_name(name):
+    with pytest.raises(ScheduleError, match=r"Did you mean '(covers|timezone|max_pause)'"):
+        WallClockTimetable("06:00", timezone="UTC", **{name: "1d"})
+
+
+def test_a_subclass_is_told_what_to_do_instead():
+    with pytest.raises(TypeError, match=r"Nightly cannot be a subclass.*write a function.*functools.partial"):
+
+        class Nightly(WallClockTimetable):
+            pass
+
+
 def test_a_newer_version_is_refused_by_name():
     with pytest.raises(ScheduleError, match=r"version 3.*newest release"):
         WallClockTimetable.deserialize({**json.loads(STORED), "version": 3})

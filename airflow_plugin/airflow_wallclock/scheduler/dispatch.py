@@ -25,6 +25,7 @@ from airflow_wallclock.scheduler.row import DagRow, can_find_rows, find_row
 log = logging.getLogger("airflow_wallclock.timetable")
 # From 3.2 a DagRunInfo also has partition fields, which 3.2.0 gives no defaults.
 _NO_PARTITION: tuple[Any, ...] = (None,) * (len(DagRunInfo._fields) - 2)
+_new: Any = tuple.__new__  # a named tuple's own constructor takes twice as long
 
 
 class Dispatcher:
@@ -69,8 +70,11 @@ class Dispatcher:
         if window_start <= last.start or (earliest and window_start < earliest):
             return None
         run_after = at + self._slots.delay
-        window = DataInterval(window_start, window_end)
-        return DagRunInfo(window_end if run_after == end else utc(run_after), window, *_NO_PARTITION)
+        window = _new(DataInterval, (window_start, window_end))
+        info: DagRunInfo = _new(
+            DagRunInfo, (window_end if run_after == end else utc(run_after), window, *_NO_PARTITION)
+        )
+        return info
 
     def run_id(self, window: DataInterval) -> str:
         # After a switch back, a stock timetable may want the "+00:00" id for a run on another logical date.
