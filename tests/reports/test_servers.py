@@ -101,3 +101,15 @@ def test_the_timetables_queries_agree_and_one_that_times_out_spoils_no_transacti
         ]
         session.commit()
         assert session.scalar(sa.text("SELECT description FROM dag")) == "what the scheduler had done"
+
+
+def test_audit_reads_two_versions_of_a_large_dag(engine, scheduler, audit, monkeypatch):
+    """MySQL cannot sort rows of this size in its default buffer."""
+    for day, at in ((2, "06:00"), (4, "07:00")):
+        scheduler.deploy(dag_file(wallclock(at, timezone="Asia/Shanghai"), doc_md='"x" * 360_000'))
+        scheduler.run_until(f"2026-03-0{day} 12:00")
+    on_sqlite = audit("--json").json
+    copy_tables(engine)
+    monkeypatch.setattr(settings, "engine", engine)
+
+    assert audit("--json").json == on_sqlite
