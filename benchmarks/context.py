@@ -3,6 +3,7 @@
 import os
 import struct
 from contextlib import redirect_stdout
+from importlib import import_module
 from io import StringIO
 from pathlib import Path
 from pkgutil import resolve_name
@@ -36,7 +37,9 @@ def main():
             with scheduler.inside_task(run):
                 return times[-1]
 
-        show("The first in its process, as a task's is", [in_a_new_process(build) for _ in range(PROCESSES)])
+        show("The first in its process, with our import", [in_a_new_process(build) for _ in range(PROCESSES)])
+        import_module("airflow_wallclock.policy.local_context")
+        show("The first in its process, without", [in_a_new_process(build) for _ in range(PROCESSES)])
         show("Again and again in one process", [build() for _ in range(REPEATS)])
 
 

@@ -20,7 +20,10 @@ BETWEEN_FILES = "No circle between files"
         ({"db/a.py": "db.inner.b", "db/inner/__init__.py": "db.a", "db/inner/b.py": "errors"}, BETWEEN_FILES),
         ({"db/a.py": "timetable"}, "The package's layers"),
         ({"schedule/parse/a.py": "schedule.engine"}, "The layers inside schedule/"),
-        ({"reports/audit/a.py": "reports.check"}, "No report leans on another"),
+        (
+            {"reports/audit/a.py": "reports.check"},
+            "No report leans on another, but the timeline on the audit",
+        ),
     ],
     ids=["two files", "own __init__", "an __init__ on the way", "layers", "schedule", "reports"],
 )

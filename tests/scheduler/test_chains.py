@@ -140,10 +140,10 @@ def test_conf_may_be_one_template_only_where_that_gives_a_mapping(scheduler, nat
         task = context["task"]
         task.render_template_fields(context)
         if native:
-            assert task._child_conf(context).keys() == {"shop", "wallclock"}
+            assert task._child_conf(context, "chained__1").keys() == {"shop", "wallclock"}
         else:
             with pytest.raises(AirflowFailException, match="is not a mapping"):
-                task._child_conf(context)
+                task._child_conf(context, "chained__1")
 
 
 DATES = "{{ local_ts() }} {{ local_ts(data_interval_end) }} {{ scheduled_at() }} {{ is_business_day() }}"

@@ -9,7 +9,6 @@ from functools import cache
 from airflow_wallclock.compat.shapes import Dag
 from airflow_wallclock.dags.timetables import bounds_of
 from airflow_wallclock.errors import WallClockWarning
-from airflow_wallclock.policy import local_context  # noqa: F401 (so that no task waits for it as it starts)
 from airflow_wallclock.policy.install import install
 from airflow_wallclock.policy.latest_only import go_by_declared_times
 from airflow_wallclock.policy.previous_dates import answer_previous_schedule
