@@ -27,7 +27,7 @@ newest_only = pytest.mark.skipif(AIRFLOW < (3, 4), reason="one release is enough
 def afternoon(scheduler):
     """Three hourly DAGs. No scheduler ran at 14:00, and each run of 15:00 has failed."""
     scheduler.set_clock("2026-03-02 12:30", "UTC")
-    hourly = wallclock(every="1h", timezone="UTC", delay="5m", missed="latest", finish_by="20m")
+    hourly = wallclock(every="1h", timezone="UTC", delay="5m", finish_by="20m")
     scheduler.deploy("".join(dag_file(hourly, dag_id=name) for name in ("a_jobs", "a_no_runs", "b_secret")))
     scheduler.run_until("2026-03-02 13:10")
     scheduler.set_clock("2026-03-02 15:06")
@@ -62,7 +62,7 @@ def test_findings_are_at_the_times_when_runs_were_to_start_and_leave_out_what_ca
     finding = found["dags"]["a_jobs"]
     at_two, at_three = ([afternoon["start"] + hour * HOUR + 300, 1, 1] for hour in (14, 15))
     assert finding["holes"] == [
-        {"reason": 'dropped by missed="latest"', "is_fault": False, "starts": [at_two]}
+        {"reason": "missed", "is_fault": True, "starts": [at_two]}
     ]
     assert [each["starts"] for each in finding["overdue"] if "failed" in each["reason"]] == [[at_three]]
     assert finding["failed"]
