@@ -121,6 +121,13 @@ function lateMark(group, view) {
 
 const bandsOf = ({ starts }, view) => bands(cut(starts, view.start, view.end), view);
 
+/** It reaches half a mark beyond its first time and its last. */
+function placeBand(mark, { first, last }, view) {
+  place(mark, view, first, last);
+  if (last > first) mark.style.width = `calc(${mark.style.width} + var(--mark))`;
+  return mark;
+}
+
 function holeMarks(dag, hole, view) {
   const binOf = ({ first }) => Math.floor((first - view.start) / view.bin);
   const withRuns = new Set((dag.runs ?? []).filter(({ kind }) => kind !== "triggered").map(binOf));
@@ -128,7 +135,7 @@ function holeMarks(dag, hole, view) {
     const what = `No run${band.count > 1 ? ` for ${plural(band.count, "time")}` : ""}: ${hole.reason}`;
     const isAmongRuns = band.numbers.some((number) => withRuns.has(number));
     const className = `${hole.is_fault ? "missed" : "excused"}${isAmongRuns ? " among-runs" : ""}`;
-    const mark = place(pastMark("button", className, band, view, what), view, band.first, band.last);
+    const mark = placeBand(pastMark("button", className, band, view, what), band, view);
     return explain(mark, dag, band, view, what, ...(hole.is_fault ? dag.finding.notes : []));
   });
 }
@@ -136,7 +143,7 @@ function holeMarks(dag, hole, view) {
 function overdueMarks(dag, overdue, view) {
   return bandsOf(overdue, view).map((band) => {
     const what = `${band.count > 1 ? `${plural(band.count, "time")} overdue` : "Overdue"}: ${overdue.reason}`;
-    const mark = place(pastMark("button", "overdue", band, view, what), view, band.first, band.last);
+    const mark = placeBand(pastMark("button", "overdue", band, view, what), band, view);
     return explain(keyed(mark, `${band.first} overdue`), dag, band, view, what);
   });
 }

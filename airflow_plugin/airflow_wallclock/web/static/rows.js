@@ -1,14 +1,13 @@
 // The list of DAGs. Only the rows on and near the screen exist, so ten thousand cost as little as forty.
 
 const SPARE_ROWS = 6; // beyond each edge, where Tab goes next
-// What a cut name keeps, since ids often differ only at the end: its last few words, or else ten characters.
-const NAME_TAIL = /[_.-].{5,12}$|.{0,10}$/;
 
 let listed = [];
 const rowOfId = new Map();
 
+/** Ids often differ only at the end, so a cut name keeps its last few words, or else ten characters. */
 function nameOf(dag) {
-  const split = dag.id.search(NAME_TAIL);
+  const split = (/[_.-].{5,12}$/.exec(dag.id) ?? /.{0,10}$/.exec(dag.id)).index;
   const parts = [dag.id.slice(0, split), dag.id.slice(split)].map((part) => element("span", "", part));
   const name = keyed(element(served ? "a" : "span", "name", ...parts), "name");
   if (served) Object.assign(name, { href: dagAddress(dag), ariaLabel: dag.id });
