@@ -61,9 +61,7 @@ def test_findings_are_at_the_times_when_runs_were_to_start_and_leave_out_what_ca
     assert (list(found["dags"]), found["audited"]) == (["a_jobs"], 1)
     finding = found["dags"]["a_jobs"]
     at_two, at_three = ([afternoon["start"] + hour * HOUR + 300, 1, 1] for hour in (14, 15))
-    assert finding["holes"] == [
-        {"reason": "missed", "is_fault": True, "starts": [at_two]}
-    ]
+    assert finding["holes"] == [{"reason": "missed", "is_fault": True, "starts": [at_two]}]
     assert [each["starts"] for each in finding["overdue"] if "failed" in each["reason"]] == [[at_three]]
     assert finding["failed"]
 
