@@ -101,6 +101,8 @@ def run_context(
 def _task_of(dag: Dag, task_id: str | None) -> Task | None:
     if task_id is None:
         return next(iter(dag.tasks), None)
+    if not isinstance(task_id, str):
+        raise TypeError(f"task_id={task_id!r} is not text. Give the task's id, such as task.task_id.")
     if task_id not in dag.task_dict:
         raise ValueError(
             f"The DAG {dag.dag_id!r} has no task {task_id!r}.{did_you_mean(task_id, dag.task_dict)}"
@@ -154,7 +156,7 @@ def _airflows_context(dag: Any, task: Any, run: _Run) -> dict[str, Any]:
     import_module(moved.MACRO_PLUGINS).integrate_macros_plugins()
     accessors, ts = import_module(moved.CONTEXT_ACCESSORS), run.logical_date.isoformat()
     ti = SimpleNamespace(dag_id=dag.dag_id, run_id=run.run_id, task=task, try_number=1, map_index=-1)
-    ti.task_id = task and task.task_id
+    ti.task_id, ti.xcom_pull = task and task.task_id, _no_xcom
     context = {
         "dag": dag,
         "task": task,
@@ -179,6 +181,10 @@ def _airflows_context(dag: Any, task: Any, run: _Run) -> dict[str, Any]:
         **_day_names("ds", run.logical_date),
     }
     return context | _airflow_2s_names(context) if HAS_NEIGHBOURING_DATES else context
+
+
+def _no_xcom(*_: object, default: object = None, **__: object) -> object:
+    return default
 
 
 def _airflow_2s_names(context: dict[str, Any]) -> dict[str, Any]:

@@ -239,3 +239,9 @@ def test_only_an_aware_datetime_is_an_instant(instant):
 def test_just_inside_the_limits(arguments, first):
     run = next(Schedule(timezone="UTC", **arguments).after(datetime(2027, 1, 1, tzinfo=timezone.utc)))
     assert f"{run.at:%Y-%m-%d %H:%M}" == first
+
+
+@pytest.mark.parametrize(("name", "place"), [("catchup", "the DAG"), ("holidays", "a calendar")])
+def test_an_argument_of_something_else_is_sent_there(name, place):
+    with pytest.raises(ScheduleError, match=f"Give it to {place}"):
+        Schedule("06:00", timezone="UTC", **{name: True})

@@ -111,6 +111,12 @@ def test_a_run_that_cannot_be_picked(schedule, arguments, message):
         render(load(schedule), "load", **arguments)
 
 
+def test_there_is_no_xcom():
+    dag = load(command="{{ ti.xcom_pull('a') }} {{ ti.xcom_pull(task_ids='a', default=3) }}")
+
+    assert render(dag, "load", day="2026-12-10")["bash_command"] == "None 3"
+
+
 def test_a_misspelt_task():
     with pytest.raises(ValueError, match="Did you mean 'load'"):
         render(load(), "laod", day="2026-12-10")

@@ -31,7 +31,7 @@ def register(dag: UsersDag) -> None:
     a bare `dag.test()` or in a unit test.
     """
     if not hasattr(dag, "task_dict"):
-        raise TypeError(f"register needs a DAG, not {dag!r}. For a @dag function, write register(my_dag()).")
+        raise TypeError(f"{dag!r} is not a DAG. For a @dag function, call it, as in register(my_dag()).")
     _fit(cast("Dag", dag))
 
 

@@ -12,6 +12,7 @@ from airflow_wallclock.schedule.parse.durations import read_seconds
 DEFAULT_LENGTH = timedelta(days=7)
 LONGEST = timedelta(days=3660)
 _DATE = re.compile(r"\s*(\d{8}|\d+[-/.]\d+[-/.]\d)")
+_FRACTION = re.compile(r"(?<=:\d\d:\d\d)[.,]\d+")  # as in the audit's own JSON
 
 
 def read_range(since: str | None, until: str | None, prefix: str = "--") -> tuple[datetime, datetime]:
@@ -33,7 +34,7 @@ def _read_time(text: str, name: str, now: datetime) -> datetime:
     if text.strip().lower() == "now":
         return now
     if _DATE.match(text):
-        value = read_datetime(text, name)
+        value = read_datetime(_FRACTION.sub("", text), name)
         return value if value.tzinfo else value.replace(tzinfo=timezone.utc)
     try:
         return now - timedelta(seconds=read_seconds(text.strip().removesuffix("ago"), name))

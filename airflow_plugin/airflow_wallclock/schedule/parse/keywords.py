@@ -13,6 +13,8 @@ from airflow_wallclock.schedule.parse.zones import read_zone_name
 
 _P = ParamSpec("_P")
 _OF_THE_TIMETABLE = ("missed", "max_delay", "max_pause", "dates", "finish_by")
+_OF_THE_DAG = ("catchup", "start_date", "end_date", "max_active_runs")
+_OF_THE_CALENDAR = ("holidays", "workdays", "weekend", "categories")
 
 
 def explains_keywords(init: Callable[_P, None]) -> Callable[_P, None]:
@@ -36,4 +38,8 @@ def check_keywords(init: Callable[..., None], given: Collection[str]) -> None:
 def _hint(name: str, known: Collection[str]) -> str:
     if name in _OF_THE_TIMETABLE:
         return f" It is about a DAG's runs, so give it to the timetable: WallClockTimetable(..., {name}=...)."
+    if name in _OF_THE_DAG:
+        return f" Give it to the DAG: DAG(..., {name}=...)."
+    if name in _OF_THE_CALENDAR:
+        return f" Give it to a calendar: calendar=Calendar({name}=...)."
     return did_you_mean("timezone" if name == "tz" else name, known)

@@ -59,7 +59,7 @@ def read_zone(value: object, name: str = "timezone") -> tzinfo:
 def read_zone_name(value: object, name: str = "timezone") -> str:
     """The IANA spelling of a zone, or its fixed offset as "+08:00"."""
     if value is None:
-        raise ScheduleError(f"{name} is required: a wall clock hangs somewhere. Give one such as {_EXAMPLE}.")
+        raise ScheduleError(f"{name} is required: a wall clock hangs somewhere. Write {name}={_EXAMPLE}.")
     if isinstance(value, (list, tuple, set, frozenset)) or (
         isinstance(value, str) and "/" in value.partition(",")[2]
     ):
