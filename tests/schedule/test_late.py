@@ -20,7 +20,7 @@ INTERVAL = HOURLY | {"covers": "interval"}
 JOINED = HOURLY | {"covers": "since last run"}
 SIX = {"at": "06:00"}
 DAILY = SIX | {"covers": "previous day"}
-ONCE = {"at": "06:00", "skip": [("1000-01-01", "9999-01-01")], "extra": ["2026-03-02 13:00"]}
+ONCE = {"extra": ["2026-03-02 13:00"]}
 CREATION, RUN_END = {"asker": Asker.CREATION}, {"asker": Asker.RUN_END}
 
 
@@ -266,7 +266,7 @@ CREATIONS = [
     case("a shifted start is kept", INTERVAL, 16.5, run(12, 13), (13 + TICK, 14, 14), (13 + TICK, 14, 14)),
     case("... for that run alone", DAILY, 12, run(-24, 0, 6), (TICK, 12, 12), (0, 24, 30)),
     case("a second later is another date", DAILY, 12, run(SECOND, 12), (SECOND, 24, 30), (0, 24, 30)),
-    case("the scheduler has an older schedule", HOURLY, 6, run(0, 24, 6), (0, 24, 6), (7, 7, 7), **CREATION),
+    case("the scheduler has an older schedule", HOURLY, 6, None, (0, 24, 6), (7, 7, 7), **CREATION),
     case("... with a longer lag", SIX | {"covers": "2 days ago"}, 6, run(-24, 0, 6), (-24, 0, 6), (0, 24, 54), **CREATION),
     case("... with windows", INTERVAL, 14, None, (14, 14, 14), (14 + TICK, 15, 15), TAKEN, holder=by_hand(9, 9, 9), **CREATION),
     case("other holidays", SIX | {"covers": "previous business day", "calendar": "DE", "skip": ["2026-03-03"], "delay": "1h"}, 31, run(0, 24, 30), (0, 24, 31), (24, 48, 55), **CREATION),
@@ -281,7 +281,7 @@ WITH_NO_ROW = [
     case("... goes on", DAILY, 500, run(-24, 0), None, (0, 24, 30), **CATCHUP, **NO_ROW),
     case("... and ends", DAILY, 500, run(-24, 0), None, None, latest=-1, **CATCHUP, **NO_ROW),
     case("before the only time", ONCE, 12, None, None, (13, 13, 13), **NO_ROW),
-    case("after it", ONCE, 14, None, None, None, **NO_ROW),
+    case("after it", ONCE | {"max_delay": "1m"}, 14, None, None, None, **NO_ROW),
     case("after another schedule", SIX | {"covers": "interval"}, 12.5, run(11, 12), None, (12, 30, 30), **NO_ROW),
     case("five minutes count as owed", INTERVAL | {"delay": "1h"}, 15 + 5 / 60, run(2, 3), None, (13, 14, 15), **NO_ROW),
     case("... and no more", INTERVAL | {"delay": "1h"}, 15 + 5 / 60 + SECOND, run(2, 3), None, (14, 15, 16), **NO_ROW),
