@@ -1,5 +1,6 @@
 """What the plugin tells Airflow about the page. Every Airflow process imports this, so it loads nothing."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
@@ -21,9 +22,10 @@ class PageApp:
     """Stands in for `web.app` until the first request."""
 
     async def __call__(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
-        from airflow_wallclock.web.app import app
+        from asyncio import to_thread
 
-        await app(scope, receive, send)
+        # In a thread, since the first import would hold up every other request.
+        await (await to_thread(import_module, "airflow_wallclock.web.app")).app(scope, receive, send)
 
 
 class AddSlash:
