@@ -86,6 +86,9 @@ def test_the_navigation_leads_to_past_and_coming_runs_and_on_to_a_run(served, pa
     frame.get_by_label("Earlier").click()
     frame.get_by_label("Range").select_option(label="1 day")
     frame.get_by_role("button", name="Now").click()
+    # The rows are drawn anew as the last answer comes, which would swallow a click.
+    expect(frame.locator("main")).to_have_attribute("aria-busy", "false")
+    expect(frame.locator("#peak")).to_contain_text(re.compile(r"\d"))
     assert (hosts, errors) == ({urlsplit(served.url).netloc}, [])
 
     run_id = served.db.runs("team_a_failing")[0].run_id

@@ -181,8 +181,10 @@ def test_the_forms_of_airflows_ui(stack, deploy, request):
 
     def pick(field, day):
         page.get_by_test_id("datetime-input").nth(field).click()
-        page.get_by_placeholder("YYYY/MM/DD").locator("visible=true").fill(day)
+        picker = page.get_by_placeholder("YYYY/MM/DD").locator("visible=true")
+        picker.fill(day)
         page.get_by_role("heading", name="day_forms").last.click()
+        picker.wait_for(state="hidden")
 
     open_form()
     (left_alone,) = new_runs(stack, "day_forms", page.get_by_test_id("trigger-dag-submit").click)
