@@ -108,8 +108,8 @@ KEPT = [
     interval("15 6,18 * * mon-fri", "Asia/Kolkata"),
     interval("0 6 L * *", "UTC"),
     interval("0 6 * * 2#2", "EST"),
-    # Airflow 2.7's croniter reads "*/10" beside a weekday its own way, so there that line gets no fix.
-    interval(f"*/25 9-11 {'*/10' if AIRFLOW >= (2, 8) else '1,11,21'} * 5", "Asia/Tokyo"),
+    # Older croniters read "*/10" beside a weekday their own way, so there that line gets no fix.
+    interval(f"*/25 9-11 {'*/10' if AIRFLOW >= (3, 4) else '1,11,21'} * 5", "Asia/Tokyo"),
     trigger("0 6 * * 1-5", more="interval=timedelta(days=1)"),
     trigger("30 * * * *", more="interval=timedelta(hours=2)"),
     trigger("0 0 1 * *", "UTC", more="interval=relativedelta(months=1)"),
